@@ -1,0 +1,1 @@
+"""The records, topic names and settings that every role shares."""

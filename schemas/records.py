@@ -1,0 +1,118 @@
+"""The records that wiredesk writes."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from .story import Kind, Status, Story
+from .topics import Lane
+
+MAX_RECORD_BYTES = 4_500_000
+
+Shape = Literal["prose", "table", "fragment", "foreign", "flash", "withdrawn"]
+HeadlineOrigin = Literal["model", "wire", "lead"]
+Reason = Literal["undecodable", "invalid", "too_large", "embargoed", "failed"]
+Stage = Literal["reader", "agent", "worker"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    schema_version: Literal[1] = 1
+
+    def to_json(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self)
+
+
+class Position(BaseModel):
+    """A place on the raw topic. It recurs only when one message is delivered again."""
+
+    partition: int
+    offset: int
+    item: int = Field(0, description="The story's place within its message.")
+
+
+class Request(Record):
+    """A cleaned story on its way to a worker."""
+
+    event_id: str
+    story: Story
+    shape: Shape = Field(description="Only prose goes to the model.")
+    sentences: list[tuple[int, int]] = Field(description="The start and end of each in the body, in characters.")
+    extract: list[int] = Field(description="Which sentences are the summary.")
+    extractor: str
+    lane: Lane
+    run_id: str | None
+    position: Position
+    received_at: datetime
+    extract_ms: float
+
+    @model_validator(mode="after")
+    def _check_extract(self) -> Self:
+        if not all(0 <= index < len(self.sentences) for index in self.extract):
+            raise ValueError("the extract names a sentence that is not there")
+        return self
+
+    def summary(self) -> list[str]:
+        return [self.story.body[slice(*self.sentences[index])] for index in self.extract]
+
+
+class Figure(BaseModel):
+    text: str
+    value: float
+    unit: str | None = Field(description="'%', 'bp', a currency's ISO code, '$' for any dollar, or a measure.")
+
+
+class Timings(BaseModel):
+    extract: float
+    queue: float
+    generate: float = Field(description="The time of the whole batch that the story was in; 0 without the model.")
+
+
+class Enriched(Record):
+    """A story with its summary and headline. A withdrawn one holds no text."""
+
+    event_id: str = Field(description="A hash of the story as it came: the same when a feed sends it again.")
+    id: str
+    version: int
+    kind: Kind
+    status: Status
+    lane: Lane
+    run_id: str | None
+    position: Position
+    published_at: datetime | None
+    received_at: datetime
+    emitted_at: datetime
+    source: str | None
+    urgency: int | None
+    tickers: list[str]
+    topics: list[str]
+    headline: str | None
+    headline_origin: HeadlineOrigin | None
+    summary: list[str]
+    figures: list[Figure]
+    wire_headline: str | None
+    body: str | None
+    extractor: str
+    model: str | None = Field(description="The model that read the story, if one did.")
+    cached: bool
+    timings_ms: Timings
+
+
+class DeadLetter(Record):
+    """Input that could not become an enriched record."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    reason: Reason
+    detail: str
+    stage: Stage
+    source: str = Field(description="The topic that `original` was read from, or its file and line.")
+    position: Position | None = Field(description="Null if the input never reached the raw topic.")
+    run_id: str | None
+    failed_at: datetime
+    key: bytes | None
+    original: bytes = Field(description="The input, or only its start if it is shorter than `size`.")
+    size: int
+    sha256: str

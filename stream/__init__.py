@@ -1,0 +1,1 @@
+"""From raw input to requests: feeds, text handling, the Faust agent and replay."""

@@ -1,0 +1,1 @@
+"""Wire and archive formats, each mapped to `Story`."""

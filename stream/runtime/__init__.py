@@ -1,0 +1,1 @@
+"""What every role needs: Kafka clients, topics and dead letters."""

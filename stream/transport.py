@@ -1,0 +1,100 @@
+"""Faust's aiokafka transport, changed so that it cannot lose a record.
+
+As it comes, Faust reads aborted transactions, commits past records that were never acknowledged, and acknowledges
+the ones that it skips during a rebalance. Here an event is one partition's share of a fetch, only the agent's
+`acknowledge` moves the committed offset, and whatever was fetched but not handed over is fetched again.
+"""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import aiokafka
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP, ConsumerMessage, EventT
+
+from .runtime.kafka import HEARTBEAT_SECONDS, SESSION_SECONDS, Cluster
+
+_MOST_RECORDS_A_FETCH = 500
+
+
+class Batch(ConsumerMessage):
+    """Consecutive records of one partition. Its offset is that of the last."""
+
+    records: list[aiokafka.ConsumerRecord]
+
+
+class _Thread(driver.AIOKafkaConsumerThread):
+    def _create_worker_consumer(self, transport: Any) -> aiokafka.AIOKafkaConsumer:
+        cluster: Cluster = transport.cluster
+        return aiokafka.AIOKafkaConsumer(
+            bootstrap_servers=cluster.address.split(","),
+            client_id="wiredesk",
+            group_id=self.app.conf.id,
+            enable_auto_commit=False,
+            isolation_level="read_committed",
+            auto_offset_reset="none" if cluster.throwaway else "earliest",
+            fetch_max_wait_ms=cluster.fetch_wait_ms,
+            max_poll_records=_MOST_RECORDS_A_FETCH,
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
+        )
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust's stall warnings need a patched aiokafka. `Consumer.last_fetch` serves the health check instead."""
+
+
+class Consumer(driver.Consumer):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.last_fetch: float | None = None
+        self._safe_offsets: dict[TP, int] = {}
+
+    def acknowledge(self, event: EventT) -> None:
+        """Says that the outputs of this batch, and of every earlier one, are with the broker."""
+        self._safe_offsets[event.message.tp] = event.message.offset + 1
+        event.ack()
+
+    async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        self._safe_offsets.clear()
+        await super().on_partitions_assigned(assigned, generation_id)
+
+    def _new_consumer_thread(self) -> _Thread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:
+        self._acked.clear()
+        self._acked_index.clear()
+        return {tp: offset for tp, offset in self._safe_offsets.items() if offset != self._committed_offset[tp]}
+
+    async def _drain_messages(self, fetcher: Any) -> None:
+        must_rewind = False
+        while not (self.should_stop or fetcher.should_stop):
+            if not self.flow_active:
+                await self.wait(self.can_resume_flow)  # type: ignore[arg-type]
+            elif must_rewind:
+                await self.perform_seek()
+                must_rewind = False
+            else:
+                fetched, _ = await self._wait_next_records(timeout=0.5)
+                self.last_fetch = time.monotonic()
+                for tp, records in (fetched or {}).items():
+                    must_rewind = must_rewind or not await self._hand_over(TP(*tp), records)
+
+    async def _hand_over(self, tp: TP, records: list[aiokafka.ConsumerRecord]) -> bool:
+        """Waits until the agent has the batch, so that none waits in a queue that a rebalance would empty."""
+        if not (self.flow_active and tp in self._get_active_partitions()):
+            return False
+        generation = self.app.consumer_generation_id
+        batch = Batch(*tp, records[-1].offset, time.time(), 0, None, None, b"", None, tp=tp, generation_id=generation)
+        batch.records = records
+        await self.callback(batch)
+        while self.flow_active and not (batch.tracked or batch.acked):
+            await asyncio.sleep(0)
+        return bool(batch.tracked)
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
+    cluster: Cluster

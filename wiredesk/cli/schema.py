@@ -1,0 +1,26 @@
+"""The command that documents the records."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class RecordName(StrEnum):
+    story = "story"
+    request = "request"
+    enriched = "enriched"
+    dead_letter = "dead-letter"
+
+
+def schema(record: Annotated[RecordName, typer.Argument(case_sensitive=False)]) -> None:
+    """Print a record's JSON Schema."""
+    from schemas.records import DeadLetter, Enriched, Request
+    from schemas.story import Story
+
+    written = {RecordName.request: Request, RecordName.enriched: Enriched, RecordName.dead_letter: DeadLetter}
+    document = (
+        written[record].model_json_schema(mode="serialization") if record in written else Story.model_json_schema()
+    )
+    print(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **document}, indent=2))

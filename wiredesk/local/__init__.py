@@ -1,0 +1,1 @@
+"""Runs the pipeline, or some of its roles, on this machine."""

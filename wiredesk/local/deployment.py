@@ -1,0 +1,74 @@
+"""The short-lived deployment behind `run`: throwaway topics, an agent, a worker, and embedded servers if needed."""
+
+import contextlib
+import functools
+import socket
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from confluent_kafka import Producer, TopicPartition
+from pydantic import SecretStr
+
+from schemas.settings import Settings
+from schemas.topics import Topics
+from stream.replay import new_run_id
+from stream.runtime.kafka import Cluster
+from stream.runtime.topics import TopicAdmin
+
+from . import roles
+from .supervisor import Supervisor
+
+_GRACE_SECONDS = 3  # A group can be deleted only once its members have left.
+
+
+@dataclass(frozen=True)
+class Deployment:
+    cluster: Cluster
+    topics: Topics
+    children: Supervisor
+
+
+@contextlib.contextmanager
+def deploy(settings: Settings) -> Iterator[Deployment]:
+    with contextlib.ExitStack() as cleanup:
+        if settings.kafka:
+            cluster = Cluster(settings.kafka, throwaway=True)
+        else:
+            cluster = cleanup.enter_context(embedded_cluster())
+        settings = settings.model_copy(update={"prefix": f"{settings.prefix}.run-{new_run_id()}"})
+        topics, admin = Topics.of(settings.prefix, "live"), TopicAdmin(cluster)
+        partitions = admin.ensure(topics, settings.partitions)
+        if not cluster.embedded:
+            cleanup.callback(admin.delete, topics)
+        children = cleanup.enter_context(Supervisor(0 if cluster.embedded else _GRACE_SECONDS))
+        if not settings.redis:
+            port = free_port()
+            children.start("private Redis", functools.partial(roles.private_redis, port))
+            settings = settings.model_copy(update={"redis": SecretStr(f"redis://127.0.0.1:{port}")})
+        _start_at_zero(cluster, topics.agent_group, topics.raw, partitions)
+        _start_at_zero(cluster, topics.worker_group, topics.requests, partitions)
+        children.start("worker", functools.partial(roles.worker, settings, cluster, ["live"]))
+        children.start("agent", functools.partial(roles.agent, settings, cluster, "live"))
+        while not children.ready:
+            children.check()
+            time.sleep(0.02)
+        yield Deployment(cluster, topics, children)
+
+
+@contextlib.contextmanager
+def embedded_cluster() -> Iterator[Cluster]:
+    """It lives inside a client, on loopback, for as long as that client does."""
+    host = Producer({"test.mock.num.brokers": 1, "log_level": 3})
+    (broker,) = host.list_topics(timeout=10).brokers.values()
+    yield Cluster(f"{broker.host}:{broker.port}", embedded=True, throwaway=True)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def _start_at_zero(cluster: Cluster, group: str, topic: str, partitions: int) -> None:
+    with cluster.consumer(group) as consumer:
+        consumer.commit(offsets=[TopicPartition(topic, number, 0) for number in range(partitions)], asynchronous=False)

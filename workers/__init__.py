@@ -1,0 +1,1 @@
+"""Turns requests into enriched records: batching, caching and generation."""

@@ -1,0 +1,135 @@
+"""The preallocated buffers of one batch, and the two network calls that run on them.
+
+Unfinished stories always fill the first slots. On a CPU each call takes views of just the size it needs.
+With `capture`, as on a GPU, sizes are rounded up to a few fixed ones, each recorded once and then replayed.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from .contract import Decoding, Source
+from .head import Head
+from .network import Network
+
+Capture = Callable[[Callable[[], Tensor]], Callable[[], Tensor]]
+
+_ENCODER_CHUNK_TOKENS = 512  # Keeps the encoder's activations in a CPU's cache.
+_LENGTH_STEP = 4  # oneDNN compiles a kernel for each distinct size.
+
+
+def bytes_per_row(network: Network, decoding: Decoding) -> int:
+    embeddings = network.decoder.embeddings
+    positions = decoding.max_source_tokens + decoding.max_new_tokens
+    keys_and_values = len(network.cross_attention) * 2 * positions * network.heads * network.head_width
+    return (keys_and_values + decoding.max_own_tokens * embeddings.shape[1]) * embeddings.element_size()
+
+
+class Workspace:
+    def __init__(self, network: Network, head: Head, decoding: Decoding, rows: int, capture: Capture | None) -> None:
+        self.rows, self.device = rows, network.decoder.embeddings.device
+        self._network, self._head, self._decoding = network, head, decoding
+        floats = network.decoder.embeddings.new_zeros
+        integers = functools.partial(floats, dtype=torch.long)
+        per_position = (len(network.cross_attention), 2, rows, network.heads)
+        self._source = integers(rows, decoding.max_source_tokens)
+        self._padding = floats(rows, 1, 1, decoding.max_source_tokens)
+        self._memory = floats(*per_position, decoding.max_source_tokens, network.head_width)
+        self._cache = floats(*per_position, decoding.max_new_tokens, network.head_width)
+        self._own_tokens = integers(rows, decoding.max_own_tokens)
+        self._own_weights = floats(rows, decoding.max_own_tokens, network.decoder.embeddings.shape[1])
+        self._own_biases = floats(rows, decoding.max_own_tokens)
+        self._tokens, self._position = integers(rows), integers(1)
+        self._length, self._own_slots = decoding.max_source_tokens, decoding.max_own_tokens
+        self._encoders: dict[int, Callable[[], Tensor]] = {}
+        self._steps: dict[tuple[int, int], Callable[[], Tensor]] = {}
+        if capture:
+            self._capture_every_size(capture)
+
+    def start(self, sources: Sequence[Source]) -> None:
+        """Encodes the stories, which should come longest first: neighbours are padded to one length."""
+        stories, limit = len(sources), self._decoding.max_source_tokens
+        source = _padded([source.tokens for source in sources], limit).to(self._source.device)
+        self._source[:stories] = source.clamp_min(0)
+        self._padding[:stories, 0, 0] = torch.where(source < 0, -torch.inf, 0.0)
+        own = _padded([source.own_vocabulary for source in sources], self._decoding.max_own_tokens)
+        self._own_tokens[:stories] = own
+        if not self._encoders:
+            self._own_slots = max(len(source.own_vocabulary) for source in sources)
+        in_use = slice(stories), slice(self._own_slots)
+        self._own_weights[in_use], self._own_biases[in_use] = self._head.own_rows(self._own_tokens[in_use])
+        if self._encoders:
+            self._encoders[_bucket(stories, self.rows)]()
+            return
+        lengths = [min(limit, len(source.tokens) + -len(source.tokens) % _LENGTH_STEP) for source in sources]
+        self._length = max(lengths)
+        chunk = max(1, _ENCODER_CHUNK_TOKENS // self._length)
+        for first in range(0, stories, chunk):
+            last = min(stories, first + chunk)
+            self._encode(slice(first, last), max(lengths[first:last]))
+
+    def step(self, tokens: Tensor, position: int) -> Tensor:
+        """Feeds `tokens` [stories, beams] and returns the next logits [stories, beams, columns]."""
+        stories, beams = tokens.shape
+        self._tokens[: stories * beams] = tokens.flatten()
+        self._position.fill_(position)
+        if self._steps:
+            return self._steps[_bucket(stories, self.rows // beams), beams]()[:stories]
+        return self._step(stories, beams, position + 1)
+
+    def tokens(self, columns: Tensor) -> Tensor:
+        return self._head.tokens(columns, self._own_tokens[: len(columns)])
+
+    def follow(self, parents: Tensor, written: int) -> None:
+        """Gives each beam the past of the beam that it continues. `parents` is [stories, beams]."""
+        stories, beams = parents.shape
+        rows = (parents + torch.arange(stories, device=parents.device)[:, None] * beams).flatten()
+        past = self._cache[:, :, : len(rows), :, :written]
+        past.copy_(past.index_select(2, rows))
+
+    def move(self, origin: int, slot: int, beams: int, written: int) -> None:
+        """Moves a story into the slot of one that has finished."""
+        for buffer in (self._padding, self._own_tokens, self._own_biases, self._own_weights[:, : self._own_slots]):
+            buffer[slot] = buffer[origin]
+        memory, past = self._memory[..., : self._length, :], self._cache[..., :written, :]
+        memory[:, :, slot] = memory[:, :, origin]
+        past[:, :, slot * beams : (slot + 1) * beams] = past[:, :, origin * beams : (origin + 1) * beams]
+
+    def _encode(self, stories: slice, length: int) -> Tensor:
+        memory = self._memory[:, :, stories, :, :length]
+        self._network.encode(self._source[stories, :length], self._padding[stories, ..., :length], memory)
+        return memory
+
+    def _step(self, stories: int, beams: int, span: int) -> Tensor:
+        rows, own = stories * beams, (slice(stories), slice(self._own_slots))
+        hidden = self._network.decode(
+            self._tokens[:rows],
+            self._position,
+            self._cache[:, :, :rows, :, :span],
+            self._memory[:, :, :stories, :, : self._length],
+            self._padding[:stories, ..., : self._length],
+        )
+        return self._head.logits(hidden, self._own_weights[own], self._own_biases[own])
+
+    def _capture_every_size(self, capture: Capture) -> None:
+        for beams in self._decoding.beam_widths:
+            for stories in _buckets(self.rows // beams):
+                step = functools.partial(self._step, stories, beams, self._decoding.max_new_tokens)
+                self._steps[stories, beams] = capture(step)
+        for stories in _buckets(self.rows):
+            self._encoders[stories] = capture(functools.partial(self._encode, slice(stories), self._length))
+
+
+def _bucket(stories: int, most: int) -> int:
+    return min(most, 1 << (stories - 1).bit_length())
+
+
+def _buckets(most: int) -> list[int]:
+    """Largest first, so that the smaller graphs fit in memory that their pool already has."""
+    return sorted({_bucket(stories, most) for stories in range(1, most + 1)}, reverse=True)
+
+
+def _padded(rows: Sequence[Sequence[int]], width: int) -> Tensor:
+    return torch.tensor([[*row, *[-1] * (width - len(row))] for row in rows], dtype=torch.long)

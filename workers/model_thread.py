@@ -1,0 +1,61 @@
+"""The thread that keeps the model busy. Everything else, tokenising too, happens while it generates."""
+
+import queue
+import threading
+import time
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Self
+
+from .batcher import Batcher
+from .engine.contract import Hypotheses
+from .model import HeadlineModel, Prompt
+
+
+@dataclass(slots=True)
+class Job:
+    key: str
+    prompt: Prompt
+    done: "queue.SimpleQueue[list[Job]]"
+    """Shared by all jobs of one priority."""
+    hypotheses: Hypotheses = field(default_factory=list)
+    seconds: float = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return len(self.prompt.source.tokens)
+
+
+class ModelThread:
+    def __init__(self, model: HeadlineModel, token_budget: int | None) -> None:
+        self.model = model
+        self.batcher: Batcher[Job] = Batcher(token_budget or model.full_batch_tokens)
+        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
+        self._error: BaseException | None = None
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.batcher.close()
+        self._thread.join()
+
+    def check(self) -> None:
+        """Raises what the model raised."""
+        if self._error:
+            raise self._error
+
+    def _work(self) -> None:
+        try:
+            while batch := self.batcher.take():
+                began = time.perf_counter()
+                outputs = self.model.generate([job.prompt for job in batch])
+                seconds = time.perf_counter() - began
+                for job, hypotheses in zip(batch, outputs, strict=True):
+                    job.hypotheses, job.seconds = hypotheses, seconds
+                batch[0].done.put(batch)
+        except BaseException as error:
+            self._error = error
