@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import faust
-from faust.types import EventT, StreamT
+from faust.types import EventT
 
 from schemas.settings import Settings
 from schemas.topics import Lane, Topics
@@ -36,11 +36,11 @@ async def _run(
     dispatcher = Dispatcher(settings, cluster, topics, outbox)
     app = _new_app(cluster, topics)
     consumer = cast(Consumer, app.consumer)
-    in_flight: deque[tuple[EventT, Receipt]] = deque()
+    in_flight: deque[tuple[EventT[Any], Receipt]] = deque()
     failure: asyncio.Future[None] = asyncio.Future()
 
     @app.agent(app.topic(topics.raw, key_serializer="raw", value_serializer="raw"))
-    async def prepare_stories(stream: StreamT[Any]) -> None:
+    async def prepare_stories(stream: Any) -> None:
         async for event in stream.noack().events():
             try:
                 in_flight.append((event, dispatcher.dispatch(cast(Batch, event.message))))

@@ -51,7 +51,7 @@ class Consumer(driver.Consumer):
         self.last_fetch: float | None = None
         self._safe_offsets: dict[TP, int] = {}
 
-    def acknowledge(self, event: EventT) -> None:
+    def acknowledge(self, event: EventT[Any]) -> None:
         """Says that the outputs of this batch, and of every earlier one, are with the broker."""
         self._safe_offsets[event.message.tp] = event.message.offset + 1
         event.ack()

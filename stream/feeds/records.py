@@ -25,7 +25,7 @@ def read_records(
     size, newlines, overflow = 0, 0, None
     for piece, ending in _pieces(file, separator):
         size += len(piece)
-        newlines += piece.count(b"\n")
+        newlines += _line_ends(piece)
         if overflow:
             overflow.update(piece)
         else:
@@ -41,7 +41,7 @@ def read_records(
             yield letter.model_copy(update={"size": size, "sha256": overflow.hexdigest()})
         elif record and not record.isspace():
             yield to_item(f"{name}:{line}", record, parse)
-        line += newlines + ending.count(b"\n")
+        line += newlines + _line_ends(ending)
         kept, size, newlines, overflow = [], 0, 0, None
 
 
@@ -50,10 +50,15 @@ def _pieces(file: BufferedIOBase, separator: re.Pattern[bytes]) -> Iterator[tupl
     rest = b""
     while chunk := file.read1(_CHUNK_BYTES):
         buffer, start = rest + chunk, 0
-        for match in separator.finditer(buffer):
+        # A carriage return at the very end may be the first half of a line end.
+        for match in separator.finditer(buffer, 0, len(buffer) - buffer.endswith(b"\r")):
             yield buffer[start : match.start()], match[0]
             start = match.end()
         undecided = max(start, len(buffer) - _LONGEST_SEPARATOR)
         yield buffer[start:undecided], None
         rest = buffer[undecided:]
-    yield rest, b""
+    yield rest.removesuffix(b"\r"), b""
+
+
+def _line_ends(text: bytes) -> int:
+    return text.count(b"\n") or text.count(b"\r")

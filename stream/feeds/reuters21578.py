@@ -15,10 +15,10 @@ from .records import read_records
 
 # The archive names no zone. Its times fit New York: a GNP flash reads 08:30.
 _ZONE = ZoneInfo("America/New_York")
-_MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()  # noqa: SIM905
+_MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 
 # Also cuts before a start tag, so that a record with no end tag does not swallow the next.
-_BETWEEN_RECORDS = re.compile(rb"(?:\A\xef\xbb\xbf)?<!DOCTYPE[^>]{0,40}>\s?|\n(?=<REUTERS )")
+_BETWEEN_RECORDS = re.compile(rb"(?:\A\xef\xbb\xbf)?<!DOCTYPE[^>]{0,40}>\s?|(?:\r\n?|\n)(?=<REUTERS )")
 _ID = re.compile(r'NEWID="([^"]{1,40})"')
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})\s+(\d\d?):(\d\d):(\d\d)(?:\.(\d\d))?")
 _TOPIC = re.compile(r"<D>([^<]*)</D>")
@@ -30,7 +30,7 @@ def read(file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
 
 
 def _parse(record: bytes) -> Story:
-    sgml = record.decode("latin-1")
+    sgml = record.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     story_id = _ID.search(sgml)
     if not story_id or sgml.count("<REUTERS ") != 1 or not sgml.rstrip().endswith("</REUTERS>"):
         raise Rejected("undecodable", "this is not one whole <REUTERS> record with a NEWID")
@@ -63,7 +63,7 @@ def _element(sgml: str, tag: str) -> str:
 
 
 def _text(sgml: str) -> str:
-    return _CONTROL_REFERENCE.sub("", sgml).replace("&lt;", "<").replace("&amp;", "&").replace("\r\n", "\n").strip()
+    return _CONTROL_REFERENCE.sub("", sgml).replace("&lt;", "<").replace("&amp;", "&").strip()
 
 
 def _time(text: str) -> datetime | None:

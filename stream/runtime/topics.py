@@ -55,6 +55,8 @@ class TopicAdmin:
 
     def topic_id(self, topic: str) -> str | None:
         """Differs once a topic has been deleted and created again. None if the broker does not tell."""
+        if self._cluster.embedded:
+            return None
         try:
             reply = self._admin.describe_topics(TopicCollection([topic]), request_timeout=_TIMEOUT_SECONDS)
             found = reply[topic].result().topic_id

@@ -33,7 +33,7 @@ def clean_body(body: str) -> str:
     first = 0
     while first < len(lines) - 1 and _is_preamble(lines[first]):
         first += 1
-    while lines and (not lines[-1].strip() or _SIGN_OFF.fullmatch(lines[-1].strip()) and _stands_alone(lines)):
+    while lines and (not lines[-1].strip() or (_SIGN_OFF.fullmatch(lines[-1].strip()) and _stands_alone(lines))):
         lines.pop()
     paragraphs = _paragraphs(lines[first:])
     while paragraphs and _SIGN_OFF.fullmatch(paragraphs[-1]):

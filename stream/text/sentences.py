@@ -14,12 +14,12 @@ _SELDOM_FINAL = frozenset(
     """inc corp co cos ltd bros jr sr st ave blvd dept div no nos fig est etc pty intl assn mfg
     jan feb mar apr jun jul aug sep sept oct nov dec
     ala ariz ark calif colo conn del fla ga ill ind kan ky la mass md mich minn miss mo mont neb nev okla ore pa
-    tenn tex va vt wash wis wyo""".split()  # noqa: SIM905
+    tenn tex va vt wash wis wyo""".split()
 )
 _OPENERS = frozenset(
     """The A An It Its He She His Her They Their We Our I You This That These Those There But And However In On At
     As For If When While Although After Before Under With Last Some Most Many Both Other All Shares Analysts Terms
-    Meanwhile Earlier Also Among According Separately Sales Revenue Revenues Net Officials Dealers""".split()  # noqa: SIM905
+    Meanwhile Earlier Also Among According Separately Sales Revenue Revenues Net Officials Dealers""".split()
 )
 
 

@@ -7,11 +7,11 @@ from schemas.records import Shape
 _FEWEST_WORDS = 8
 _SAMPLE_CHARACTERS = 400
 _TABLE_ROW = re.compile(r"\.{4}|\|.*\||^(?!.*\b(?:said|says|reported|rose|fell)\b).* (?i:vs)\b.*[^.]$")
-_ENGLISH = frozenset("the and of to said its with for from that has will is was by at on it".split())  # noqa: SIM905
+_ENGLISH = frozenset("the and of to said its with for from that has will is was by at on it".split())
 _FOREIGN = frozenset(
     """der die das und den dem von mit für ist im ein eine zu auf le la les des du et une pour au dans est sur el los
     las del que por con una para en y il di che della per nel het een van op och att på av som og til da do em não
-    de""".split()  # noqa: SIM905
+    de""".split()
 )
 
 

@@ -88,9 +88,8 @@ class Report:
         self._stop_bar()
         if not failure or self.done or self.rejected:
             seconds = time.monotonic() - self._began
-            self._say(
-                f"{'stopped: ' if failure else ''}{self.done:,} {self._verb}, {self.rejected:,} rejected in {seconds:.1f} s"
-            )
+            totals = f"{self.done:,} {self._verb}, {self.rejected:,} rejected in {seconds:.1f} s"
+            self._say(f"stopped: {totals}" if failure else totals)
 
     def _stop_bar(self) -> None:
         if self._bar.live.is_started:

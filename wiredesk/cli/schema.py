@@ -16,10 +16,14 @@ class RecordName(StrEnum):
 
 def schema(record: Annotated[RecordName, typer.Argument(case_sensitive=False)]) -> None:
     """Print a record's JSON Schema."""
-    from schemas.records import DeadLetter, Enriched, Request
+    from schemas.records import DeadLetter, Enriched, Record, Request
     from schemas.story import Story
 
-    written = {RecordName.request: Request, RecordName.enriched: Enriched, RecordName.dead_letter: DeadLetter}
+    written: dict[str, type[Record]] = {
+        RecordName.request: Request,
+        RecordName.enriched: Enriched,
+        RecordName.dead_letter: DeadLetter,
+    }
     document = (
         written[record].model_json_schema(mode="serialization") if record in written else Story.model_json_schema()
     )

@@ -32,7 +32,7 @@ class Head:
     def logits(self, hidden: Tensor, own_weights: Tensor, own_biases: Tensor) -> Tensor:
         """[stories * beams, width] to float32 [stories, beams, columns]."""
         by_story = hidden.unflatten(0, (len(own_weights), -1))
-        general = self._general(hidden).unflatten(0, by_story.shape[:2])
+        general: Tensor = self._general(hidden).unflatten(0, by_story.shape[:2])
         if not own_weights.shape[1]:
             return general.float()
         own = (own_weights @ by_story.mT).mT + own_biases[:, None]

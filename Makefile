@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := uv==0.14.0
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+KAFKA_PORT ?= 9092
+
+.PHONY: run test setup lint kafka bench lock
+
+run: setup
+	$(BIN)/wiredesk run examples/stories.jsonl --table
+
+test: setup
+	$(BIN)/pytest
+
+setup: .venv/installed
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+kafka: setup
+	$(BIN)/python -m tests.support.servers $(KAFKA_PORT)
+
+bench: setup
+	$(BIN)/python -m benchmarks.engine
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev pyproject.toml -o requirements.lock
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
+	@echo "Installing into .venv. The first time, this downloads about 3 GB." >&2
+	$(INSTALL) -r requirements.lock
+	$(INSTALL) --no-deps -e .
+	touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit("wiredesk needs Python 3.11 or newer: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(UV)

@@ -1,0 +1,38 @@
+"""Runs wiredesk as its users do."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WIREDESK = str(Path(sys.executable).with_name("wiredesk"))
+
+
+def wiredesk(*arguments, timeout=240, **options):
+    return subprocess.run([WIREDESK, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+@contextlib.contextmanager
+def serving(*arguments, **options):
+    """A `wiredesk serve` that has said it is ready."""
+    with tempfile.NamedTemporaryFile() as log:
+        process = subprocess.Popen([WIREDESK, "serve", *map(str, arguments)], stderr=log, **options)
+        process.log = Path(log.name).read_text
+        try:
+            wait_until(lambda: "ready:" in process.log() or process.poll() is not None, 200)
+            assert process.poll() is None, process.log()
+            yield process
+        finally:
+            process.terminate()
+            process.wait(40)
+            print(process.log(), file=sys.stderr)

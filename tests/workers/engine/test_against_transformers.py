@@ -1,0 +1,117 @@
+import functools
+import random
+
+import pytest
+import torch
+import transformers
+from torch.fx.experimental.proxy_tensor import make_fx
+
+from tests.support.data import examples
+from tests.support.models import CONFIGS, random_model
+from workers.engine.contract import Decoding, Source
+from workers.engine.families import build_network, output_layer
+from workers.engine.generic import GenericGenerator
+from workers.engine.head import Head
+from workers.engine.native import NativeGenerator
+from workers.engine.operations import Precision
+from workers.engine.workspace import Workspace
+
+FLOAT32 = Precision(torch.device("cpu"), "float32")
+NATIVE = ["pegasus", "bart", "t5", "flan-t5-small"]
+STEPS = 14
+
+
+@functools.cache
+def model_and_sources(name):
+    if name == "flan-t5-small":
+        tokenizer = transformers.AutoTokenizer.from_pretrained(f"google/{name}")
+        bodies = [story["body"][: 60 + 12 * n] for n, story in enumerate(examples()[:10]) if "body" in story]
+        sources = [Source(tokenizer(f"{body} What is a good title?").input_ids) for body in bodies]
+        return transformers.AutoModelForSeq2SeqLM.from_pretrained(f"google/{name}"), sources
+    model, rng = random_model(CONFIGS[name]()), random.Random(1)
+    if hasattr(model, "final_logits_bias"):
+        model.final_logits_bias[0, model.config.eos_token_id] += 3.5  # So that stories end at different steps.
+    if name == "bart":
+        model.generation_config.forced_bos_token_id = 0
+    return model, [Source([rng.randrange(4, 90) for _ in range(rng.randint(3, 40))]) for _ in range(13)]
+
+
+def expected(model, source, beams, length_penalty=1.0, allowed=None):
+    options = {"length_penalty": length_penalty} if beams > 1 else {}
+    if allowed:
+        options |= {"prefix_allowed_tokens_fn": lambda *_: allowed}
+    rows = model.generate(
+        torch.tensor([source.tokens]), max_new_tokens=STEPS, num_beams=beams, num_return_sequences=beams, **options
+    )
+    end = model.config.eos_token_id
+    return [row[: row.index(end) + 1] if end in row else row for row in rows[:, 1:].tolist()]
+
+
+@pytest.mark.parametrize("name", NATIVE)
+@torch.inference_mode()
+def test_logits_match(name):
+    model, sources = model_and_sources(name)
+    decoding = Decoding(80, STEPS)
+    head = Head(*output_layer(model), None, FLOAT32)
+    space = Workspace(build_network(model, FLOAT32, decoding), head, decoding, 16, None)
+    targets = torch.randint(4, 90, (len(sources), STEPS), generator=torch.Generator().manual_seed(0))
+    space.start(sources)
+    ours = torch.cat([space.step(targets[:, [step]], step) for step in range(STEPS)], 1)
+    for source, target, logits in zip(sources, targets, ours, strict=True):
+        theirs = model(torch.tensor([source.tokens]), decoder_input_ids=target[None]).logits[0]
+        torch.testing.assert_close(logits[:, : theirs.shape[1]], theirs, atol=2e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("beams", "length_penalty"), [(1, 1.0), (4, 1.0), (3, 0.6)])
+@pytest.mark.parametrize("name", NATIVE)
+def test_a_batch_gives_the_tokens_that_transformers_gives_each_story_alone(name, beams, length_penalty):
+    model, sources = model_and_sources(name)
+    generator = NativeGenerator(model, FLOAT32, Decoding(80, STEPS, (beams,), length_penalty))
+    ours = generator.generate(sources, beams)
+    assert ours == [expected(model, source, beams, length_penalty) for source in sources]
+    assert ours[:3] == [generator.generate([source], beams)[0] for source in sources[:3]]
+    if name != "t5":
+        assert len({len(story[0]) for story in ours}) > 1, "no story finished early, so none was shed"
+
+
+def restricted(sources):
+    general = list(range(20))
+    return general, [Source(source.tokens, sorted(set(source.tokens) - set(general))) for source in sources]
+
+
+@pytest.mark.parametrize("kind", [NativeGenerator, GenericGenerator])
+def test_a_story_writes_only_general_tokens_and_its_own(kind):
+    model, sources = model_and_sources("pegasus")
+    general, sources = restricted(sources)
+    ours = kind(model, FLOAT32, Decoding(40, STEPS, (1,), 1.0, general, 40)).generate(sources)
+    assert ours == [expected(model, source, 1, allowed=[*general, *source.own_vocabulary]) for source in sources]
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_recorded_calls_on_fixed_sizes_give_the_same_tokens(beams):
+    """Like a CUDA graph, a trace replays fixed operations on fixed buffers, and refuses to read a tensor's value."""
+    model, sources = model_and_sources("pegasus")
+    general, sources = restricted(sources)
+    decoding = Decoding(40, STEPS, (beams,), 1.0, general, 40)
+    recorded = NativeGenerator(model, FLOAT32, decoding, capture=lambda function: make_fx(lambda: function())())
+    plain = NativeGenerator(model, FLOAT32, decoding)
+    for batch in (sources, sources[:1], sources[4:7]):
+        assert recorded.generate(batch, beams) == plain.generate(batch, beams)
+
+
+@pytest.mark.parametrize("name", ["pegasus_x", "prophetnet"])
+def test_other_families_go_through_generate(name):
+    model, sources = model_and_sources(name)
+    same_length = [Source((source.tokens * 8)[:16]) for source in sources[:4]]
+    ours = GenericGenerator(model, FLOAT32, Decoding(40, STEPS)).generate(same_length, 2)
+    assert ours == [expected(model, source, 2) for source in same_length]
+
+
+@pytest.mark.parametrize("precision", ["int8", "bfloat16"])
+def test_lower_precision_mostly_writes_what_float32_does(precision):
+    model, sources = model_and_sources("flan-t5-small")
+    if precision == "int8" and Precision.fastest(FLOAT32.device).name != "int8":
+        pytest.skip("this CPU has no int8 kernels")
+    exact = NativeGenerator(model, FLOAT32, Decoding(80, STEPS)).generate(sources)
+    rounded = NativeGenerator(model, Precision(FLOAT32.device, precision), Decoding(80, STEPS)).generate(sources)
+    assert sum(one[0][:3] == other[0][:3] for one, other in zip(exact, rounded, strict=True)) >= len(sources) - 2
