@@ -150,6 +150,8 @@ def test_what_cannot_be_read_fails_before_any_work(tmp_path, name, cause):
 
 
 def test_all_of_reuters_21578_is_read(data):
-    stories = [json.loads(item.value) for item in Inputs([data / "reuters21578.tar.gz"])]
-    assert [story["id"] for story in stories] == [str(number) for number in range(1, 21579)]
+    items = list(Inputs([data / "reuters21578.tar.gz"]))
+    assert items.pop(12792).detail == "a story needs a body or a headline"  # Record 12793 is empty.
+    stories = [json.loads(item.value) for item in items]
+    assert [story["id"] for story in stories] == [str(number) for number in range(1, 21579) if number != 12793]
     assert collections.Counter(story.get("kind") for story in stories)["flash"] >= 1798
