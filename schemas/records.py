@@ -33,6 +33,12 @@ class Position(BaseModel):
     item: int = Field(0, description="The story's place within its message.")
 
 
+class Figure(BaseModel):
+    text: str
+    value: float
+    unit: str | None = Field(description="'%', 'bp', a currency's ISO code, '$' for any dollar, or a measure.")
+
+
 class Request(Record):
     """A cleaned story on its way to a worker."""
 
@@ -41,6 +47,7 @@ class Request(Record):
     shape: Shape = Field(description="Only prose goes to the model.")
     sentences: list[tuple[int, int]] = Field(description="The start and end of each in the body, in characters.")
     extract: list[int] = Field(description="Which sentences are the summary.")
+    figures: list[Figure]
     extractor: str
     lane: Lane
     run_id: str | None
@@ -58,16 +65,10 @@ class Request(Record):
         return [self.story.body[slice(*self.sentences[index])] for index in self.extract]
 
 
-class Figure(BaseModel):
-    text: str
-    value: float
-    unit: str | None = Field(description="'%', 'bp', a currency's ISO code, '$' for any dollar, or a measure.")
-
-
 class Timings(BaseModel):
     extract: float
     queue: float
-    generate: float = Field(description="The time of the whole batch that the story was in; 0 without the model.")
+    generate: float = Field(description="The time of each batch that the story was in; 0 without the model.")
 
 
 class Enriched(Record):
@@ -91,7 +92,7 @@ class Enriched(Record):
     headline: str | None
     headline_origin: HeadlineOrigin | None
     summary: list[str]
-    figures: list[Figure]
+    figures: list[Figure] = Field(description="The amounts in the summary or, if there is none, in the headline.")
     wire_headline: str | None
     body: str | None
     extractor: str

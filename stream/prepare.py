@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 
-from schemas.records import Position, Request, Shape
+from schemas.records import Figure, Position, Request, Shape
 from schemas.settings import Settings
 from schemas.story import MAX_STORY_BYTES, Story
 from schemas.topics import Lane
@@ -12,8 +12,13 @@ from .feeds.json_lines import parse_story
 from .runtime.errors import Rejected
 from .text.cleaning import clean_body, clean_line
 from .text.extractors import EXTRACTORS
+from .text.figures import find_figures
 from .text.sentences import split_sentences
 from .text.shape import shape_of
+from .text.tickers import find_tickers
+from .text.units import DURATIONS
+
+_MOST_FIGURES = 50
 
 
 def read_message(key: bytes | None, value: bytes | None) -> Story:
@@ -41,12 +46,16 @@ def prepare(
         "withdrawn" if withdrawn else "flash" if kind == "flash" or not body else shape_of(body, story.language)
     )
     sentences = split_sentences(body)
+    extract = EXTRACTORS[settings.extractor](body, sentences, settings.k)
+    summary = "\n".join([body[slice(*sentences[index])] for index in extract])
+    tickers = list(dict.fromkeys(story.tickers + find_tickers(headline) + find_tickers(body)))
     return Request(
         event_id=story.fingerprint(),
-        story=story.model_copy(update={"headline": headline, "body": body, "kind": kind}),
+        story=story.model_copy(update={"headline": headline, "body": body, "kind": kind, "tickers": tickers}),
         shape=shape,
         sentences=sentences,
-        extract=EXTRACTORS[settings.extractor](body, sentences, settings.k),
+        extract=extract,
+        figures=_figures(summary or headline),
         extractor=f"{settings.extractor}-{settings.k}",
         lane=lane,
         run_id=run_id,
@@ -54,3 +63,13 @@ def prepare(
         received_at=now,
         extract_ms=round((time.perf_counter() - began) * 1000, 3),
     )
+
+
+def _figures(text: str) -> list[Figure]:
+    """Amounts only: no dates, ordinals, lengths of time, or small counts in words."""
+    figures = []
+    for mention in find_figures(text, _MOST_FIGURES):
+        written = text[mention.start : mention.end]
+        if mention.kind == "amount" and mention.unit not in DURATIONS and not written.isalpha():
+            figures.append(Figure(text=written, value=mention.value, unit=mention.unit))
+    return figures

@@ -1,30 +1,28 @@
-"""What the model reads of a request, and the record that is made of what it wrote."""
+"""Makes the enriched record."""
 
-import re
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from schemas.records import Enriched, HeadlineOrigin, Request, Timings
 
-from .cache import Draft
-
-_MOST_INPUT_CHARACTERS = 2000  # More than the model reads: spares the tokenizer an endless sentence.
-_INSTRUMENT_CODE = re.compile(r" ?<[A-Z0-9.=^/-]{1,20}>")
+from .headline import fallback_headline
 
 
-def model_input(request: Request) -> str | None:
-    """None for what must not go to the model."""
-    if request.shape != "prose":
-        return None
-    text = " ".join(request.summary())[:_MOST_INPUT_CHARACTERS]
-    return _INSTRUMENT_CODE.sub("", text).replace("<", "").replace(">", "")
+class Generation(NamedTuple):
+    model: str
+    headline: str | None
+    """None if nothing that the model wrote passed the fact check."""
+    cached: bool = False
+    seconds: float = 0.0
 
 
-def compose(
-    request: Request, draft: Draft | None, model: str | None, cached: bool, generate_seconds: float
-) -> Enriched:
-    story, summary, now = request.story, request.summary(), datetime.now(UTC)
-    headline, origin = _choose_headline(request, draft)
-    generate_ms = generate_seconds * 1000
+def compose(request: Request, generation: Generation | None) -> Enriched:
+    story, now = request.story, datetime.now(UTC)
+    origin: HeadlineOrigin | None
+    headline, origin = (
+        (generation.headline, "model") if generation and generation.headline else fallback_headline(request)
+    )
+    generate_ms = generation.seconds * 1000 if generation else 0.0
     queue_ms = max(0.0, (now - request.received_at).total_seconds() * 1000 - request.extract_ms - generate_ms)
     return Enriched(
         event_id=request.event_id,
@@ -44,22 +42,12 @@ def compose(
         topics=story.topics,
         headline=headline,
         headline_origin=origin,
-        summary=summary,
-        figures=[],
+        summary=request.summary(),
+        figures=request.figures,
         wire_headline=story.headline or None,
         body=story.body or None,
         extractor=request.extractor,
-        model=model,
-        cached=cached,
+        model=generation.model if generation else None,
+        cached=bool(generation and generation.cached),
         timings_ms=Timings(extract=request.extract_ms, queue=round(queue_ms, 1), generate=round(generate_ms, 1)),
     )
-
-
-def _choose_headline(request: Request, draft: Draft | None) -> tuple[str | None, HeadlineOrigin | None]:
-    if request.shape == "withdrawn":
-        return None, None
-    if draft and draft.headlines:
-        return draft.headlines[0], "model"
-    if request.story.headline:
-        return request.story.headline, "wire"
-    return request.story.body[slice(*request.sentences[0])], "lead"

@@ -1,5 +1,6 @@
 """The second step: requests become enriched records. It knows no Kafka."""
 
+import dataclasses
 import queue
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from schemas.records import Enriched, Request
 from stream.runtime.errors import Rejected
 
 from .cache import Cache, Draft
-from .compose import compose, model_input
+from .compose import Generation, compose
+from .headline import best_headline
 from .model_thread import Job, ModelThread
 
 
@@ -18,14 +20,11 @@ class Ticket:
 
     request: Request
     ready: bool = False
-    model: str | None = None
-    draft: Draft | None = None
-    cached: bool = False
-    generate_seconds: float = 0.0
+    generation: Generation | None = None
 
     def record(self) -> Enriched:
         try:
-            return compose(self.request, self.draft, self.model, self.cached, self.generate_seconds)
+            return compose(self.request, self.generation)
         except Exception as error:  # Even a fault of ours costs only this story.
             raise Rejected.because_of(error) from error
 
@@ -45,14 +44,14 @@ class Enricher:
     @property
     def saturated(self) -> bool:
         """The model has its next batches already, so more input should wait where it is."""
-        return len(self._waiting) >= 3 * self._model.batch_rows
+        return len(self._waiting) >= 3 * self._model.batch_stories
 
     def submit(self, requests: Sequence[Request]) -> list[Ticket]:
         """Looks the requests up in one round trip, and queues each distinct miss once."""
         tickets = [Ticket(request) for request in requests]
         texts: dict[str, str] = {}
         for ticket in tickets:
-            text = model_input(ticket.request)
+            text = self._model.prompter.input_text(ticket.request)
             if text is None:
                 ticket.ready = True
                 continue
@@ -61,28 +60,34 @@ class Enricher:
                 texts[key] = text
             self._waiting.setdefault(key, []).append(ticket)
         for key, draft in (self._cache.get(list(texts)) if self._cache else {}).items():
-            del texts[key]
-            self._resolve(key, draft, cached=True, seconds=0.0)
+            headline, _ = best_headline(draft.headlines, texts.pop(key)[: draft.characters_read])
+            self._resolve(key, Generation(self._model.name, headline, cached=True))
         if texts:
-            prompts = self._model.prompts(list(texts.values()))
-            jobs = [Job(key, prompt, self._done) for key, prompt in zip(texts, prompts, strict=True)]
+            prompts = zip(texts, self._model.prompter.prompts(list(texts.values())), strict=True)
+            jobs = [Job(key, prompt, self._model.beam_widths[0], self._done) for key, prompt in prompts]
             self._thread.batcher.put(jobs, self._priority)
         return tickets
 
     def collect(self, seconds: float = 0) -> None:
-        """Caches what the model has finished, and readies those tickets. Waits up to `seconds` for it."""
+        """Checks and caches what the model has finished, and readies those tickets. Waits up to `seconds` for it."""
         self._thread.check()
         try:
             batch = self._done.get(timeout=seconds)
         except queue.Empty:
             return
-        drafts = {job.key: self._model.draft(job.prompt, job.hypotheses) for job in batch}
+        widest, drafts, retries = self._model.beam_widths[-1], {}, []
+        for job in batch:
+            written = [*job.earlier_headlines, *map(self._model.prompter.headline, job.hypotheses)]
+            headline, good_enough = best_headline(written, job.prompt.text)
+            if good_enough or job.beams == widest:
+                drafts[job.key] = Draft(characters_read=len(job.prompt.text), headlines=written)
+                self._resolve(job.key, Generation(self._model.name, headline, seconds=job.seconds))
+            else:
+                retries.append(dataclasses.replace(job, beams=widest, earlier_headlines=written))
+        self._thread.batcher.put(retries, self._priority)
         if self._cache:
             self._cache.put(drafts)
-        for job in batch:
-            self._resolve(job.key, drafts[job.key], cached=False, seconds=job.seconds)
 
-    def _resolve(self, key: str, draft: Draft, cached: bool, seconds: float) -> None:
+    def _resolve(self, key: str, generation: Generation) -> None:
         for ticket in self._waiting.pop(key):
-            ticket.ready, ticket.model, ticket.draft = True, self._model.name, draft
-            ticket.cached, ticket.generate_seconds = cached, seconds
+            ticket.ready, ticket.generation = True, generation

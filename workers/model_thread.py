@@ -3,21 +3,25 @@
 import queue
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Self
 
 from .batcher import Batcher
 from .engine.contract import Hypotheses
-from .model import HeadlineModel, Prompt
+from .model import HeadlineModel
+from .prompting import Prompt
 
 
 @dataclass(slots=True)
 class Job:
     key: str
     prompt: Prompt
+    beams: int
     done: "queue.SimpleQueue[list[Job]]"
     """Shared by all jobs of one priority."""
+    earlier_headlines: Sequence[str] = ()
     hypotheses: Hypotheses = field(default_factory=list)
     seconds: float = 0.0
 
@@ -52,10 +56,10 @@ class ModelThread:
         try:
             while batch := self.batcher.take():
                 began = time.perf_counter()
-                outputs = self.model.generate([job.prompt for job in batch])
+                outputs = self.model.generate([job.prompt for job in batch], batch[0].beams)
                 seconds = time.perf_counter() - began
                 for job, hypotheses in zip(batch, outputs, strict=True):
-                    job.hypotheses, job.seconds = hypotheses, seconds
+                    job.hypotheses, job.seconds = hypotheses, job.seconds + seconds
                 batch[0].done.put(batch)
         except BaseException as error:
             self._error = error

@@ -1,6 +1,7 @@
 """Opens files and archives, and hands each to the reader of its format."""
 
 import gzip
+import io
 import sys
 import tarfile
 import zlib
@@ -58,7 +59,7 @@ class Inputs:
 
     def _read(self, path: Path) -> Iterator[Item | DeadLetter]:
         if path == _STANDARD_INPUT:
-            yield from FORMATS[self._format or "jsonl"](cast(BufferedIOBase, sys.stdin.buffer), "standard input")
+            yield from FORMATS[self._format or "jsonl"](_standard_input(), "standard input")
             return
         with path.open("rb") as file:
             self._open_file = file
@@ -89,6 +90,11 @@ class Inputs:
         if not found:
             rejection = Rejected("invalid", f"the archive holds no file that ends in {', '.join(_SUFFIXES)}")
             yield dead_letter(rejection, "reader", str(path), b"")
+
+
+def _standard_input() -> BufferedIOBase:
+    """Not `sys.stdin.buffer`: Python aborts at exit if a thread is still waiting on that one."""
+    return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
 
 
 def _format_of(name: str) -> str | None:

@@ -18,6 +18,8 @@ class Item:
     where: str
     key: bytes
     value: bytes
+    original: bytes
+    """The record as its file has it."""
 
 
 def to_item(where: str, original: bytes, parse: Callable[[bytes], Story]) -> Item | DeadLetter:
@@ -28,4 +30,4 @@ def to_item(where: str, original: bytes, parse: Callable[[bytes], Story]) -> Ite
             raise Rejected.too_large("the story", len(value), MAX_STORY_BYTES)
     except (Rejected, ValidationError) as error:
         return dead_letter(error, "reader", where, original)
-    return Item(where, story.id.encode(), value)
+    return Item(where, story.id.encode(), value, original)

@@ -9,6 +9,7 @@ from workers.batcher import Batcher
 class Job(NamedTuple):
     tokens: int
     name: object = None
+    beams: int = 1
 
 
 def test_a_lone_story_starts_at_once():

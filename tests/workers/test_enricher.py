@@ -12,9 +12,9 @@ def generated(small_model, monkeypatch):
     """The texts that reach the real model."""
     texts, generate = [], small_model.generate
 
-    def spy(prompts):
-        texts.extend(prompt.text for prompt in prompts)
-        return generate(prompts)
+    def spy(prompts, beams):
+        texts.extend(prompt.text for prompt in prompts if beams == 1)
+        return generate(prompts, beams)
 
     monkeypatch.setattr(small_model, "generate", spy)
     return texts
@@ -57,6 +57,6 @@ def test_stories_go_on_with_redis_down(small_model, redis_server):
 
 
 def test_a_model_that_raises_is_not_hidden(small_model, monkeypatch):
-    monkeypatch.setattr(small_model, "generate", lambda _: 1 / 0)
+    monkeypatch.setattr(small_model, "generate", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         enrich(small_model, None, [1])

@@ -37,21 +37,20 @@ def load(folder, **settings):
 
 
 def test_tokens_are_those_of_sentencepiece(model, encode):
-    assert model.prompts([STORY])[0].source.tokens == [*encode(STORY), 1]
+    assert model.prompter.prompts([STORY])[0].source.tokens == [*encode(STORY), 1]
 
 
 @pytest.mark.parametrize(
     "written", ["Acme profit rose 12%.<n>Its shares gained.", "Acme profit rose 12%. Its shares gai"]
 )
 def test_the_headline_is_the_first_sentence(model, encode, written):
-    draft = model.draft(model.prompts([STORY])[0], [encode(written)])
-    assert draft.headlines[0].rstrip(".") == "Acme profit rose 12%"
+    assert model.prompter.headline(encode(written)) == "Acme profit rose 12%."
 
 
 def test_input_far_past_512_positions_is_cut(model):
-    (prompt,) = model.prompts([STORY * 200])
+    (prompt,) = model.prompter.prompts([STORY * 200])
     assert len(prompt.source.tokens) <= 512
-    assert len(model.generate([prompt])) == 1
+    assert len(model.generate([prompt], 1)) == 1
 
 
 def test_other_weights_or_settings_never_share_a_cache_entry(model, checkpoint, tmp_path):

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import deployment, files, schema
+from . import deployment, evaluate, files, schema
 
 app = typer.Typer(
     help="Turns financial news into summaries and checked headlines.",
@@ -15,7 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (files.run, files.summarize, deployment.serve, deployment.replay, deployment.tail, schema.schema):
+for command in (
+    files.run,
+    files.summarize,
+    deployment.serve,
+    deployment.replay,
+    deployment.tail,
+    evaluate.evaluate,
+    schema.schema,
+):
     app.command()(command)
 
 

@@ -107,7 +107,7 @@ def write_outcomes(
     table: bool | None,
 ) -> int:
     """Returns the exit status."""
-    _check_targets([path for path in (output, dead) if path], inputs)
+    check_targets([path for path in (output, dead) if path], inputs)
     to_terminal = not output and sys.stdout.isatty()
     with Report(inputs, "enriched", show_bar=not to_terminal) as report, contextlib.ExitStack() as files:
         outcomes = iter(outcomes)
@@ -123,7 +123,7 @@ def write_outcomes(
     return 1 if report.rejected else 0
 
 
-def _check_targets(targets: list[Path], inputs: Inputs) -> None:
+def check_targets(targets: list[Path], inputs: Inputs) -> None:
     taken = list(inputs.paths)
     for target in targets:
         if (

@@ -44,7 +44,7 @@ def summarize(
                 if (item := source.peek(0.002 if pending or fresh else 0.5)) is None:
                     break
                 source.advance()
-                fresh.append(_Pending(item, _prepare(item, offset, settings)))
+                fresh.append(_Pending(item, prepare_item(item, offset, settings)))
                 offset, held = offset + 1, held + fresh[-1].size
             _submit(fresh, enricher)
             pending += fresh
@@ -54,7 +54,7 @@ def summarize(
                 yield outcome
 
 
-def _prepare(item: Item | DeadLetter, offset: int, settings: Settings) -> Request | DeadLetter:
+def prepare_item(item: Item | DeadLetter, offset: int, settings: Settings) -> Request | DeadLetter:
     if isinstance(item, DeadLetter):
         return item
     try:

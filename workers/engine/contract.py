@@ -2,17 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 Hypotheses = list[list[int]]
 """One story's outputs, best first. One that ran into the length limit lacks the end token."""
 
 
+ANYWHERE = -1
+
+
+class OwnToken(NamedTuple):
+    """A token that one story may write. Pieces of words are chained, so that they cannot be recombined."""
+
+    token: int
+    after: int = ANYWHERE
+    """The token that must come just before."""
+    binding: bool = False
+    """`after` leaves a word unfinished, so nothing may follow it but the tokens that name it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     tokens: Sequence[int]
-    own_vocabulary: Sequence[int] = ()
-    """What this story alone may write. Holds no repeat and nothing from the general vocabulary."""
+    own_vocabulary: Sequence[OwnToken] = ()
+    """Must not offer a token twice at one place, counting the general vocabulary."""
+
+    def allowed_after(self, last: int, general: Sequence[int]) -> list[int]:
+        chained = [own for own in self.own_vocabulary if own.after == last]
+        if any(own.binding for own in chained):
+            return [own.token for own in chained]
+        return [*general, *(own.token for own in self.own_vocabulary if own.after in (last, ANYWHERE))]
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,9 @@ class GenericGenerator:
         tokens = tokens.to(self._model.device)
         options: dict[str, Any] = {"length_penalty": self._decoding.length_penalty} if beams > 1 else {}
         if (general := self._decoding.general_vocabulary) is not None:
-            allowed = [[*general, *source.own_vocabulary] for source in sources]
-            options["prefix_allowed_tokens_fn"] = lambda story, _: allowed[story]
+            options["prefix_allowed_tokens_fn"] = lambda story, past: sources[story].allowed_after(
+                int(past[-1]), general
+            )
         output = self._model.generate(
             input_ids=tokens.masked_fill(tokens < 0, self._model.generation_config.pad_token_id),
             attention_mask=(tokens >= 0).long(),

@@ -3,19 +3,19 @@
 Its columns are the general vocabulary, which all stories share, and then each story's own tokens.
 """
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .contract import ANYWHERE, Decoding
 from .operations import Precision
 
 _ALIGNMENT = 64  # The fast GPU kernels need aligned sizes, and PEGASUS' vocabulary is odd.
 
 
 class Head:
-    def __init__(self, weight: Tensor, bias: Tensor, general: Sequence[int] | None, precision: Precision) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, decoding: Decoding, precision: Precision) -> None:
+        general = decoding.general_vocabulary
         tokens = torch.arange(len(weight)) if general is None else torch.tensor(general)
         spare = -len(tokens) % _ALIGNMENT
         self._general = precision.dense(
@@ -29,14 +29,20 @@ class Head:
         """Weights [stories, slots, width] and biases for `tokens` [stories, slots], in which -1 is an empty slot."""
         return self._weight[tokens], self._bias[tokens].masked_fill_(tokens < 0, -torch.inf)
 
-    def logits(self, hidden: Tensor, own_weights: Tensor, own_biases: Tensor) -> Tensor:
-        """[stories * beams, width] to float32 [stories, beams, columns]."""
-        by_story = hidden.unflatten(0, (len(own_weights), -1))
-        general: Tensor = self._general(hidden).unflatten(0, by_story.shape[:2])
-        if not own_weights.shape[1]:
+    def logits(self, hidden: Tensor, last: Tensor, own: Tensor, own_weights: Tensor, own_biases: Tensor) -> Tensor:
+        """`hidden` [stories * beams, width] to float32 [stories, beams, columns].
+
+        `last` [stories, beams] is the token just written, and `own` [stories, slots, 3] holds each `OwnToken`.
+        """
+        general: Tensor = self._general(hidden).unflatten(0, last.shape)
+        if not own.shape[1]:
             return general.float()
-        own = (own_weights @ by_story.mT).mT + own_biases[:, None]
-        return torch.cat([general, own], -1).float()
+        after, binding = own[:, None, :, 1], own[:, None, :, 2] > 0
+        chained = after == last[:, :, None]
+        mid_word = (chained & binding).any(-1, keepdim=True)
+        own_logits = (own_weights @ hidden.unflatten(0, last.shape).mT).mT + own_biases[:, None]
+        own_logits = torch.where(chained | ((after == ANYWHERE) & ~mid_word), own_logits, -torch.inf)
+        return torch.cat([general.masked_fill_(mid_word, -torch.inf), own_logits], -1).float()
 
     def tokens(self, columns: Tensor, own_tokens: Tensor) -> Tensor:
         """The token in each of `columns` [stories, any]."""

@@ -35,7 +35,7 @@ class NativeGenerator:
         cores = torch.get_num_threads()
         with torch.inference_mode():
             network = build_network(model, precision, decoding)
-            head = Head(*output_layer(model), decoding.general_vocabulary, precision)
+            head = Head(*output_layer(model), decoding, precision)
             rows, self._replicas = _CPU_ROWS, min(cores, _MOST_CPU_REPLICAS)
             if self._device.type == "cuda":
                 torch.cuda.set_device(self._device)

@@ -39,7 +39,7 @@ def search(
         ended = (written[:, :, -1] == markers.end) | is_last
 
         divisor = (position + 1) ** decoding.length_penalty
-        complete = ended[:, :beams].nonzero(as_tuple=True)
+        complete = (ended & scores.isfinite())[:, :beams].nonzero(as_tuple=True)
         slots = complete[0].tolist()
         for slot, score, tokens in zip(
             slots, scores[complete].tolist(), written[complete][:, 1:].tolist(), strict=True

@@ -5,12 +5,14 @@ With `capture`, as on a GPU, sizes are rounded up to a few fixed ones, each reco
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from .contract import Decoding, Source
+from .contract import Decoding, OwnToken, Source
 from .head import Head
 from .network import Network
 
@@ -38,7 +40,7 @@ class Workspace:
         self._padding = floats(rows, 1, 1, decoding.max_source_tokens)
         self._memory = floats(*per_position, decoding.max_source_tokens, network.head_width)
         self._cache = floats(*per_position, decoding.max_new_tokens, network.head_width)
-        self._own_tokens = integers(rows, decoding.max_own_tokens)
+        self._own_tokens = integers(rows, decoding.max_own_tokens, len(OwnToken._fields))
         self._own_weights = floats(rows, decoding.max_own_tokens, network.decoder.embeddings.shape[1])
         self._own_biases = floats(rows, decoding.max_own_tokens)
         self._tokens, self._position = integers(rows), integers(1)
@@ -51,15 +53,17 @@ class Workspace:
     def start(self, sources: Sequence[Source]) -> None:
         """Encodes the stories, which should come longest first: neighbours are padded to one length."""
         stories, limit = len(sources), self._decoding.max_source_tokens
-        source = _padded([source.tokens for source in sources], limit).to(self._source.device)
-        self._source[:stories] = source.clamp_min(0)
-        self._padding[:stories, 0, 0] = torch.where(source < 0, -torch.inf, 0.0)
-        own = _padded([source.own_vocabulary for source in sources], self._decoding.max_own_tokens)
-        self._own_tokens[:stories] = own
         if not self._encoders:
             self._own_slots = max(len(source.own_vocabulary) for source in sources)
-        in_use = slice(stories), slice(self._own_slots)
-        self._own_weights[in_use], self._own_biases[in_use] = self._head.own_rows(self._own_tokens[in_use])
+        tokens, own = np.full((stories, limit), -1), np.full((stories, self._own_slots, len(OwnToken._fields)), -1)
+        for row, source in enumerate(sources):
+            tokens[row, : len(source.tokens)] = source.tokens
+            own[row].flat[: own.shape[2] * len(source.own_vocabulary)] = [*itertools.chain(*source.own_vocabulary)]
+        padded, in_use = torch.from_numpy(tokens).to(self.device), (slice(stories), slice(self._own_slots))
+        self._source[:stories] = padded.clamp_min(0)
+        self._padding[:stories, 0, 0] = torch.where(padded < 0, -torch.inf, 0.0)
+        self._own_tokens[in_use] = torch.from_numpy(own)
+        self._own_weights[in_use], self._own_biases[in_use] = self._head.own_rows(self._own_tokens[in_use][..., 0])
         if self._encoders:
             self._encoders[_bucket(stories, self.rows)]()
             return
@@ -80,7 +84,7 @@ class Workspace:
         return self._step(stories, beams, position + 1)
 
     def tokens(self, columns: Tensor) -> Tensor:
-        return self._head.tokens(columns, self._own_tokens[: len(columns)])
+        return self._head.tokens(columns, self._own_tokens[: len(columns), :, 0])
 
     def follow(self, parents: Tensor, written: int) -> None:
         """Gives each beam the past of the beam that it continues. `parents` is [stories, beams]."""
@@ -111,7 +115,8 @@ class Workspace:
             self._memory[:, :, :stories, :, : self._length],
             self._padding[:stories, ..., : self._length],
         )
-        return self._head.logits(hidden, self._own_weights[own], self._own_biases[own])
+        last = self._tokens[:rows].view(stories, beams)
+        return self._head.logits(hidden, last, self._own_tokens[own], self._own_weights[own], self._own_biases[own])
 
     def _capture_every_size(self, capture: Capture) -> None:
         for beams in self._decoding.beam_widths:
@@ -129,7 +134,3 @@ def _bucket(stories: int, most: int) -> int:
 def _buckets(most: int) -> list[int]:
     """Largest first, so that the smaller graphs fit in memory that their pool already has."""
     return sorted({_bucket(stories, most) for stories in range(1, most + 1)}, reverse=True)
-
-
-def _padded(rows: Sequence[Sequence[int]], width: int) -> Tensor:
-    return torch.tensor([[*row, *[-1] * (width - len(row))] for row in rows], dtype=torch.long)

@@ -8,7 +8,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from tests.support.data import examples
 from tests.support.models import CONFIGS, random_model
-from workers.engine.contract import Decoding, Source
+from workers.engine.contract import Decoding, OwnToken, Source
 from workers.engine.families import build_network, output_layer
 from workers.engine.generic import GenericGenerator
 from workers.engine.head import Head
@@ -39,7 +39,7 @@ def model_and_sources(name):
 def expected(model, source, beams, length_penalty=1.0, allowed=None):
     options = {"length_penalty": length_penalty} if beams > 1 else {}
     if allowed:
-        options |= {"prefix_allowed_tokens_fn": lambda *_: allowed}
+        options |= {"prefix_allowed_tokens_fn": lambda _, past: source.allowed_after(int(past[-1]), allowed)}
     rows = model.generate(
         torch.tensor([source.tokens]), max_new_tokens=STEPS, num_beams=beams, num_return_sequences=beams, **options
     )
@@ -52,7 +52,7 @@ def expected(model, source, beams, length_penalty=1.0, allowed=None):
 def test_logits_match(name):
     model, sources = model_and_sources(name)
     decoding = Decoding(80, STEPS)
-    head = Head(*output_layer(model), None, FLOAT32)
+    head = Head(*output_layer(model), decoding, FLOAT32)
     space = Workspace(build_network(model, FLOAT32, decoding), head, decoding, 16, None)
     targets = torch.randint(4, 90, (len(sources), STEPS), generator=torch.Generator().manual_seed(0))
     space.start(sources)
@@ -75,8 +75,14 @@ def test_a_batch_gives_the_tokens_that_transformers_gives_each_story_alone(name,
 
 
 def restricted(sources):
-    general = list(range(20))
-    return general, [Source(source.tokens, sorted(set(source.tokens) - set(general))) for source in sources]
+    """Each story's tokens above 19 become words of two pieces, of which every other one must be finished."""
+
+    def words(tokens):
+        own = sorted(set(tokens) - set(range(20)))
+        for start, end in zip(own[::2], own[1::2], strict=False):
+            yield from (OwnToken(start), OwnToken(end, start, binding=start % 2 == 0))
+
+    return list(range(20)), [Source(source.tokens, list(words(source.tokens))) for source in sources]
 
 
 @pytest.mark.parametrize("kind", [NativeGenerator, GenericGenerator])
@@ -84,7 +90,7 @@ def test_a_story_writes_only_general_tokens_and_its_own(kind):
     model, sources = model_and_sources("pegasus")
     general, sources = restricted(sources)
     ours = kind(model, FLOAT32, Decoding(40, STEPS, (1,), 1.0, general, 40)).generate(sources)
-    assert ours == [expected(model, source, 1, allowed=[*general, *source.own_vocabulary]) for source in sources]
+    assert ours == [expected(model, source, 1, allowed=general) for source in sources]
 
 
 @pytest.mark.parametrize("beams", [1, 3])

@@ -1,0 +1,1 @@
+"""The fact check: whether a headline says only what its story does."""

@@ -1,0 +1,84 @@
+"""Every figure in a headline is one of its story's, in value, scale, currency and unit."""
+
+import math
+import re
+
+from ..figures import Mention
+from ..units import DURATIONS, MEASURES, MONEY, NUMBER_WORDS, ORDINAL_WORDS, unit_agrees
+from .passage import Passage
+
+_VAGUE_AMOUNTS = frozenset("hundreds thousands millions billions trillions dozens dozen half".split())
+_NUMBER_WORDS = frozenset([*NUMBER_WORDS, *ORDINAL_WORDS, "million", "billion", "trillion"])
+_DIGIT = re.compile(r"\d")
+_DROPPABLE_UNITS = frozenset(MEASURES.values()) - {"bpd"}
+_DURATION_UNITS = frozenset(DURATIONS.values())
+_ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
+
+_ROLE = re.compile(
+    r"\b(?:(?P<level>(?<!up )(?<!rights )to)|(?P<previous>from|vs\.?|versus|against|compared (?:with|to))"
+    r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
+    r"(?: (?:a|an|about|around|revised|record|provisional|adjusted|seasonally|nearly|almost|just|some|real))* $",
+    re.IGNORECASE,
+)
+
+
+def unsupported_figure(headline: Passage, story: Passage) -> str | None:
+    if invented := (_VAGUE_AMOUNTS & headline.vocabulary) - story.vocabulary:
+        return min(invented)
+    if _NUMBER_WORDS.isdisjoint(headline.vocabulary) and not _DIGIT.search(headline.text):
+        return None
+    for stated in headline.figures:
+        if not any(_agrees(headline, stated, story, source) for source in story.figures):
+            return headline.text[stated.start : stated.end]
+    return None
+
+
+def with_story_amounts(headline: Passage, story: Passage) -> str:
+    """Puts the story's own words for money in place of an amount that has its digits but not its scale or currency."""
+    text = headline.text
+    for stated in reversed(headline.figures):
+        if stated.kind != "amount" or not (stated.power or stated.unit in MONEY):
+            continue
+        same_digits = [source for source in story.figures if source.digits == stated.digits]
+        if len(same_digits) == 1 and (source := same_digits[0]).unit in MONEY:
+            text = text[: stated.start] + story.text[source.start : source.end] + text[stated.end :]
+    return text
+
+
+def _agrees(headline: Passage, stated: Mention, story: Passage, source: Mention) -> bool:
+    if "garbled" in (stated.kind, source.kind):
+        return headline.text[stated.start : stated.end].lower() == story.text[source.start : source.end].lower()
+    if stated.kind != "amount" or source.kind != "amount":
+        if stated.kind == "ordinal" == source.kind and stated.unit is None:
+            return stated.digits == source.digits
+        plain_numbers = {stated.kind, source.kind} == {"amount", "date"} and stated.digits > 31
+        return (stated.kind == source.kind or plain_numbers) and (stated.value, stated.unit) == (
+            source.value,
+            source.unit,
+        )
+    # "Buys 50,000 wheat" is clumsy; "sells 750 million bonds" for euros' worth is wrong.
+    if not (unit_agrees(stated.unit, source.unit) or (stated.unit is None and source.unit in _DROPPABLE_UNITS)):
+        return False
+    if not (math.isclose(stated.value, source.value) or _is_honest_rounding(stated, source)):
+        return False
+    role = _role(headline, stated)
+    return role is None or _role(story, source) in (None, role)
+
+
+def _is_honest_rounding(stated: Mention, source: Mention) -> bool:
+    if source.unit in _DURATION_UNITS or (source.unit is None and abs(source.value) < 1000 and not source.decimals):
+        return False  # 39 dead are not 40.
+    written = str(round(abs(stated.digits) * 10**stated.decimals))
+    error, last_place = abs(stated.value - source.value), 10.0 ** (stated.power - stated.decimals)
+    if len(written) > 1 and error <= last_place * 0.500001:
+        return True
+    kept = written if stated.decimals else written.rstrip("0")
+    if error > last_place * 10 ** (len(written) - len(kept)) * 0.500001:
+        return False
+    return error <= abs(source.value) * _ONE_DIGIT_TOLERANCE
+
+
+def _role(passage: Passage, figure: Mention) -> str | None:
+    """Tells the 11 from the 22 in "cut to 11 cents from 22 cents", and "rose 5%" from "rose to 5%"."""
+    found = _ROLE.search(passage.text, max(0, figure.start - 36), figure.start)
+    return found and found.lastgroup

@@ -1,0 +1,42 @@
+"""A headline is not empty, repeating, cut off or too long."""
+
+import itertools
+
+from .lexicon import FUNCTION_WORDS
+from .passage import CLAUSE_END, Passage
+
+AIMED_LENGTH = 64
+LONGEST_HEADLINE = 100
+
+DANGLING_WORDS = frozenset(
+    """a an the and or but of to for from with at by as into than that its their his her is are was were has have had will
+    would be about after against amid between despite during including per under via which who whose""".split()
+)
+_FEWEST_WORDS = 3
+
+
+def malformed(headline: Passage, story: Passage) -> str | None:
+    text, words = headline.text, [word for word in headline.words if word != CLAUSE_END]
+    if len(words) < _FEWEST_WORDS:
+        return "empty"
+    if len(text) > LONGEST_HEADLINE:
+        return "too long"
+    ends_in_name = text.endswith(" A") and words[-2] in ("class", "series")
+    if (words[-1] in DANGLING_WORDS and not ends_in_name) or text[-1] in ",;:-–—(/&$£€…" or text.endswith(".."):
+        return "cut off"
+    if text.count("(") != text.count(")") or text.count('"') % 2:
+        return "cut off"
+    if len(set(words)) < len(words) and _repeats(words, story):
+        return "repeating"
+    return None
+
+
+def _repeats(words: list[str], story: Passage) -> bool:
+    pairs = list(itertools.pairwise(words))
+    if len(set(pairs)) < len(pairs):
+        return True
+    told = set(itertools.pairwise(story.words))
+    if any(one == other and (one, other) not in told for one, other in pairs):
+        return True
+    # A word may come twice only as often as the story has it: "Acme to buy Acme" is no headline.
+    return any(1 < words.count(word) > story.words.count(word) for word in words if word not in FUNCTION_WORDS)

@@ -1,0 +1,1 @@
+"""Scores headlines and summaries against references."""

@@ -1,0 +1,71 @@
+"""Chooses a record's headline: the model's best that passes the fact check, else the wire's own, else the lead's."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from schemas.records import HeadlineOrigin, Request
+from stream.text.facts.amounts import with_story_amounts
+from stream.text.facts.check import first_fault
+from stream.text.facts.clauses import cut_to_headline, leading_clauses
+from stream.text.facts.form import AIMED_LENGTH
+from stream.text.facts.lexicon import FUNCTION_WORDS, lemma
+from stream.text.facts.passage import CLAUSE_END, Passage
+from stream.text.tickers import without_codes
+
+_FINAL_STOP = re.compile(r"(?<!\b[A-Za-z])\.$")
+_PADDING = re.compile(r"\b(?:the|^The) (?=\w)|(?<=\w),? (?:Inc|Corp|Ltd|Plc)\b\.?")
+
+# Chosen on the validation split of the headline corpus.
+_WORD_DECAY = 0.9
+_USUAL_WORDS = 7
+_ENOUGH_FOCUS = 0.13
+
+
+def best_headline(candidates: Sequence[str], text_read: str) -> tuple[str | None, bool]:
+    """The best that passes, and whether it is good enough to look no further. `candidates` come likeliest first."""
+    story = Passage(text_read)
+    weights = _lead_weights(story)
+    best, best_focus = None, -1.0
+    for rank, candidate in enumerate(candidates):
+        headline = next((version for version in _versions(candidate, story) if not first_fault(version, story)), None)
+        if headline and (focus := _focus(headline, weights)) > best_focus:
+            best, best_focus = headline.text, focus
+            if rank == 0 and focus >= _ENOUGH_FOCUS:
+                break
+    return best, best_focus >= _ENOUGH_FOCUS
+
+
+def fallback_headline(request: Request) -> tuple[str | None, HeadlineOrigin | None]:
+    story = request.story
+    if request.shape == "withdrawn":
+        return None, None
+    if story.headline:
+        return cut_to_headline(story.headline), "wire"
+    lead = story.body[slice(*request.sentences[0])]
+    return cut_to_headline(_FINAL_STOP.sub("", without_codes(lead)) or lead), "lead"
+
+
+def _versions(candidate: str, story: Passage) -> Iterator[Passage]:
+    candidate = _PADDING.sub("", _FINAL_STOP.sub("", candidate))
+    candidate = candidate[:1].upper() + candidate[1:] if candidate.partition(" ")[0].islower() else candidate
+    for text in [*leading_clauses(candidate), candidate] if len(candidate) > AIMED_LENGTH else [candidate]:
+        headline = Passage(text)
+        yield headline
+        if (restated := with_story_amounts(headline, story)) != text:
+            yield Passage(restated)
+
+
+def _lead_weights(story: Passage) -> dict[str, float]:
+    """News comes first: each word of a story counts for less than the one before."""
+    weights: dict[str, float] = {}
+    weight = 1.0
+    for word in story.words:
+        if word not in FUNCTION_WORDS and word != CLAUSE_END:
+            weights.setdefault(lemma(word), weight)
+            weight *= _WORD_DECAY
+    return weights
+
+
+def _focus(headline: Passage, weights: dict[str, float]) -> float:
+    words = [word for word in headline.words if word != CLAUSE_END]
+    return sum(weights.get(base, 0) for base in sorted(set(map(lemma, words)))) / (len(words) + _USUAL_WORDS)

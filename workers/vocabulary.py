@@ -1,0 +1,88 @@
+"""The tokens that a model may write for a story: the story's own words, and the everyday words of headlines."""
+
+import functools
+import itertools
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stream.text.facts.lexicon import HEADLINE_WORDS, lemma, present_tense
+
+from .engine.contract import ANYWHERE, OwnToken
+
+_EDGE_PUNCTUATION = "\"'“”‘’()[],.;:!?"
+_JOINTS = ("'s", "'", ",", ".", "-", ":", ";")
+_INNER_JOINTS = ("-", "'", "’", "/")
+_ENDS_IN_INITIAL = re.compile(r"\b[A-Z]\.$")
+_LONGEST_WORD = 60
+
+
+class _Spellings(NamedTuple):
+    links: dict[tuple[int, int], None]
+    """Each token with the one before it, in order."""
+    final: frozenset[int]
+    """The tokens at which the word may end."""
+
+
+class Vocabulary:
+    def __init__(
+        self, encode: Callable[[str], list[int]], decode: Callable[[list[int]], str], special: frozenset[int], end: int
+    ) -> None:
+        self._encode, self._decode, self._special = encode, decode, special
+        self.general = sorted(self._everyday_tokens() - special | {end})
+        self._general = frozenset(self.general)
+        self._spellings = functools.lru_cache(1 << 14)(self._spell)
+
+    def own(self, text: str) -> list[OwnToken]:
+        links: dict[tuple[int, int], None] = {}
+        final = set(self._general)
+        for index, word in enumerate(text.split()):
+            spellings = self._spellings(word[:_LONGEST_WORD], index == 0)
+            links |= spellings.links
+            final |= spellings.final
+        free = self._general.union(token for token, after in links if after == ANYWHERE)
+        own = []
+        for token, after in links:
+            binding = after != ANYWHERE and after not in final
+            if binding or token not in (self._general if after == ANYWHERE else free):
+                own.append(OwnToken(token, after, binding))
+        return own
+
+    def _spell(self, word: str, opens_text: bool) -> _Spellings:
+        word = word.strip(_EDGE_PUNCTUATION) + "." * bool(_ENDS_IN_INITIAL.search(word))
+        # BART spells a text's first word without the space that all others start with.
+        texts = [word] * opens_text + [f" {variant}" for variant in _variants(word)]
+        links: dict[tuple[int, int], None] = {}
+        final = set()
+        for tokens in map(self._encode, texts if word else []):
+            if tokens and self._special.isdisjoint(tokens):
+                links |= dict.fromkeys(zip(tokens, [ANYWHERE, *tokens], strict=False))
+                final.add(tokens[-1])
+                for token, following in itertools.pairwise(tokens):
+                    if self._decode([following]).startswith(_INNER_JOINTS) and self._decode([token]).strip():
+                        final.add(token)
+        return _Spellings(links, frozenset(final))
+
+    def _everyday_tokens(self) -> set[int]:
+        """Whole words, the ending "s" and punctuation: no digit, and no piece that a name could be spelt from."""
+        tokens = {token for joint in _JOINTS for token in self._encode(f" it{joint}")[1:]}
+        for word, case in itertools.product(HEADLINE_WORDS, (str.lower, str.capitalize)):
+            base, present = self._encode(f" {case(word)}"), self._encode(f" {case(present_tense(word))}")
+            if len(base) == 1:
+                tokens.update(base)
+            if len(present) == 1 or (
+                present[:-1] == base and len(base) == 1 and self._decode(present[1:]) in ("s", "es")
+            ):
+                tokens.update(present)
+        return {token for token in tokens if self._decode([token]).strip()}
+
+
+def _variants(word: str) -> list[str]:
+    """The word, its parts, their case variants, and the present tense that headlines use."""
+    variants = [word]
+    for part in [word, *re.split("[-/]", word)]:
+        if part and not any(map(str.isdigit, part)):
+            variants += [part, part.lower(), part[0].upper() + part[1:]]
+            if part.islower() and (base := lemma(part)) != part:
+                variants += [case(form) for form in (base, present_tense(base)) for case in (str.lower, str.capitalize)]
+    return list(dict.fromkeys(variants))
