@@ -48,6 +48,8 @@ def prepare(
     sentences = split_sentences(body)
     extract = EXTRACTORS[settings.extractor](body, sentences, settings.k)
     summary = "\n".join([body[slice(*sentences[index])] for index in extract])
+    # Other languages swap the comma and the point, and their billion may be a thousand times ours.
+    foreign = shape == "foreign" or not (story.language or "en").lower().startswith("en")
     tickers = list(dict.fromkeys(story.tickers + find_tickers(headline) + find_tickers(body)))
     return Request(
         event_id=story.fingerprint(),
@@ -55,7 +57,7 @@ def prepare(
         shape=shape,
         sentences=sentences,
         extract=extract,
-        figures=_figures(summary or headline),
+        figures=[] if foreign else _figures(summary or headline),
         extractor=f"{settings.extractor}-{settings.k}",
         lane=lane,
         run_id=run_id,

@@ -42,24 +42,36 @@ _UNITS = units.CURRENCIES | units.HUNDREDTHS | units.RATES | units.MEASURES | un
 _SMALL_WORD = _any_of(word for word, value in units.NUMBER_WORDS.items() if 0 < value < 10)
 _FILLER = "(?:(?:common|ordinary|new|more|additional|preferred|treasury|short|long|troy|of its|class [ab]) ){0,2}"
 
+_ANY_WORD = _any_of(units.NUMBER_WORDS)
+_BIG = r"(?:thousand|[mb]illion|trillion|mln|bln)\b"
+_WORD_VALUES = units.NUMBER_WORDS | {"a": 1}
+_EXACT = 6  # The decimals of a fraction, which is no rounding of anything.
+_FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75, "⅛": 0.125, "⅜": 0.375, "⅝": 0.625, "⅞": 0.875}
+_PART = (
+    rf"(?:half|(?:a|one|three)[ -](?:quarters?|half)(?: of)?)(?: a)?[ -](?={_BIG}|(?:percentage[ -])?point|percent|pct)"
+)
+
 # Matched against lower-cased text, from where `_START` finds a number.
 _START = re.compile(
-    rf"\b(?:\d|q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b|a(?= [mbt]r?illion))|(?<=[a-z])\d"
+    rf"[\d¼½¾⅛⅜⅝⅞]|\b(?:q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b|a(?= (?:{_BIG}|hundred))|{_PART})"
 )
-_SIGN = re.compile(rf"(?:(?<![a-z]){_any_of(units.CURRENCY_SIGNS)}|[$£€¥]) ?$")
+_SIGN = re.compile(rf"(?:(?<![a-z]){_any_of(units.CURRENCY_SIGNS)}|[$£€¥])(?: |\()?$")
 _ORDINAL = re.compile(
     rf"(?:(?P<digits>\d{{1,4}})(?:st|nd|rd|th)|(?P<word>{_any_of(units.ORDINAL_WORDS)}))"
     r"(?:[ -](?:fiscal )?(?P<period>quarter|qtr|half))?\b|(?:q(?P<quarter>[1-4])|(?P<quarter_first>[1-4])q)\b"
 )
 _AMOUNT = re.compile(
-    r"(?:(?P<whole>\d{1,3}[ -])?(?P<above>\d\d?)/(?P<below>2|3|4|8|16|32|64)(?![\d/])"
-    r"|(?P<number>\d(?:[.,]?\d)*+)"
-    rf"|(?P<tens>{_any_of(units.TENS)})[ -](?P<ones>{_SMALL_WORD})\b|(?P<word>[a-z]++))"
-    rf"(?:[ -]for[ -](?P<per>\d{{1,3}}|{_any_of(units.NUMBER_WORDS)})\b(?![.,]\d)"
-    rf"|(?P<hundred> hundred(?= [tmb][a-z]+(?:and|ion)\b))?(?:[ -]?(?P<scale>{_any_of(units.SCALES)})\b)?"
-    rf"(?:[ -]?{_FILLER}(?P<unit>{_any_of(_UNITS)})(?![a-z0-9]))?)"
+    r"(?:(?P<whole>\d{1,3}[ -])?(?P<above>\d\d?)/(?P<below>2|3|4|8|10|16|32|64)(?![\d/])"
+    r"|(?P<integer>\d{1,3} ?)?(?P<glyph>[¼½¾⅛⅜⅝⅞])"
+    r"|(?P<number>\d(?:[.,:]?\d)*+)"
+    rf"|(?P<part>{_PART})"
+    rf"|(?P<words>(?:{_ANY_WORD}|a) hundred(?:(?: and)? {_ANY_WORD}(?:[ -]{_SMALL_WORD})?)?\b"
+    rf"|{_any_of(units.TENS)}[ -]{_SMALL_WORD}\b|[a-z]++))"
+    r"(?P<and_half>[ -]and[ -]a[ -]half)?(?P<closing>\))?"
+    rf"(?:[ -]for[ -](?P<per>\d{{1,3}}|{_ANY_WORD})\b(?![.,]\d)"
+    rf"|(?:[ -]?(?P<scale>{_any_of(units.SCALES)})\b)?(?:[ -]?{_FILLER}(?P<unit>{_any_of(_UNITS)})(?![a-z0-9]))?)"
 )
-_WELL_FORMED = re.compile(r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?")
+_WELL_FORMED = re.compile(r"(?:\d{1,3}(?:,\d{3}){1,6}|\d\d?(?:,\d\d){1,4},\d{3}|\d{1,20})(?:\.\d{1,12})?")
 _LEADS_RANGE = frozenset(["-", "–", " to ", " and ", " or ", "-to-", " - "])
 _COMPARES = re.compile(r",? (?:from|to|vs\.?|against|and|compared (?:with|to))(?: [a-z]+){0,2} |-")
 
@@ -104,42 +116,34 @@ def _read(text: str, start: int) -> Mention | None:
     match = _AMOUNT.match(text, start)
     if match is None:
         return None
-    before = text[max(0, start - 7) : start]
-    bare_point = before[-1:] == "." and match["number"] is not None and not before[-2:-1].isalnum()
-    sign = _SIGN.search(before[:-1] if bare_point else before)
-    end = match.end()
-    if not sign and match["word"] is None and _is_code(before, text[end : end + 3], match):
+    before = text[max(0, start - 8) : start]
+    bare_point = before[-1:] == "." and match["number"] is not None and before[-2:-1] in ("", " ", "$", "(", "-")
+    sign = _SIGN.search(before[:-1] if bare_point else before) if before[-1:] != " " or not match["words"] else None
+    in_brackets = bool(sign and match["closing"] and before.endswith("("))  # An accountant's minus.
+    if match["closing"] and not in_brackets:
+        match = _AMOUNT.match(text, start, match.start("closing")) or match
+    if not sign and text[start].isdigit() and _is_code(before, text[match.end() : match.end() + 3], match):
         return None
-    mention = Mention(start - bare_point - (len(sign[0]) if sign else 0), end, "amount", 0)
+    mention = Mention(start - bare_point - (len(sign[0]) if sign else 0), match.end(), "amount", 0)
     _read_number(mention, match, bare_point)
     if per := match["per"]:
         mention.kind, mention.unit = "ratio", f"for {units.NUMBER_WORDS.get(per, per)}"
         return mention
-    mention.power = units.SCALES.get(match["scale"], 0) + (2 if match["hundred"] else 0)
-    spelling = match["unit"] and match["unit"].replace("-", " ")
-    if sign:
-        mention.unit = units.CURRENCY_SIGNS[sign[0].rstrip()]
-        if mention.unit == "$" and spelling in units.CURRENCIES:
-            mention.unit = _UNITS[spelling]  # "$5 million Canadian dollars"
-        elif spelling and spelling not in units.HUNDREDTHS:
-            mention.end = match.end("scale") if match["scale"] else match.end("number") if match["number"] else end
-    elif spelling:
-        mention.unit = _UNITS[spelling]
-    if spelling in units.HUNDREDTHS:
-        mention.power -= 2
+    _read_unit(mention, match, sign[0].rstrip(" (") if sign else None)
     if not (mention.unit or mention.power) and mention.kind == "amount" and _is_date(text, mention):
         mention.kind = "date"
+    elif in_brackets:
+        mention.digits = -mention.digits
     elif _is_negative(text, mention.start):
         mention.digits, mention.start = -mention.digits, mention.start - (6 if text[mention.start - 1] == " " else 1)
-    elif sign and before.endswith(("-", "−")):
-        mention.digits = -mention.digits
     return mention
 
 
 def _is_code(before: str, after: str, match: re.Match[str]) -> bool:
     if before[-1:].isalpha() or after[:1].isalpha() or (after[:1] == "." and after[1:].isalpha() and len(after) == 3):
         return True
-    return before[-1:] == "-" and before[-2:-1].isalpha() and not before[-3:-2].isalpha() and not match["unit"]
+    is_bare = not (match["unit"] or match["scale"])
+    return before[-1:] == "-" and before[-2:-1].isalpha() and is_bare and len(match[0]) < 4
 
 
 def _read_number(mention: Mention, match: re.Match[str], bare_point: bool) -> None:
@@ -149,15 +153,31 @@ def _read_number(mention: Mention, match: re.Match[str], bare_point: bool) -> No
             mention.digits, mention.decimals = float(number.replace(",", "")), len(number.partition(".")[2])
         else:
             mention.kind = "garbled"
-    elif match["above"]:
-        mention.digits, mention.decimals = (
-            int((match["whole"] or "0 ")[:-1]) + int(match["above"]) / int(match["below"]),
-            6,
-        )
-    elif match["tens"]:
-        mention.digits = units.TENS[match["tens"]] + units.NUMBER_WORDS[match["ones"]]
+    elif words := match["words"]:
+        for word in words.replace("-", " ").split():
+            mention.digits = mention.digits * 100 if word == "hundred" else mention.digits + _WORD_VALUES.get(word, 0)
     else:
-        mention.digits = units.NUMBER_WORDS.get(match["word"], 1)  # "a million"
+        mention.decimals = _EXACT
+        if part := match["part"]:
+            mention.digits = 0.5 if "half" in part else 0.75 if "three" in part else 0.25
+        elif glyph := match["glyph"]:
+            mention.digits = int(match["integer"] or 0) + _FRACTIONS[glyph]
+        else:
+            mention.digits = int((match["whole"] or "0 ")[:-1]) + int(match["above"]) / int(match["below"])
+    if match["and_half"]:
+        mention.digits, mention.decimals = mention.digits + 0.5, _EXACT
+
+
+def _read_unit(mention: Mention, match: re.Match[str], sign: str | None) -> None:
+    mention.power = units.SCALES.get(match["scale"], 0)
+    spelling = match["unit"] and match["unit"].replace("-", " ")
+    if sign is None or (sign == "$" and spelling in units.CURRENCIES):  # "$5 million Canadian dollars"
+        mention.unit = _UNITS.get(spelling)
+        mention.power -= 2 * (spelling in units.HUNDREDTHS)
+    else:
+        mention.unit = units.CURRENCY_SIGNS[sign]
+        if spelling and spelling not in units.CURRENCIES:  # The shares of "$5 million shares" are no unit.
+            mention.end = match.start() + len(match.string[match.start() : match.start("unit")].rstrip(" -"))
 
 
 def _is_negative(text: str, start: int) -> bool:
@@ -169,10 +189,9 @@ def _is_negative(text: str, start: int) -> bool:
 def _is_date(text: str, mention: Mention) -> bool:
     if mention.decimals or "," in text[mention.start : mention.end]:
         return False
-    if (
-        1900 <= mention.digits <= 2100
-        or (text[max(0, mention.start - 5) : mention.start].rstrip("/-").isdigit()
-        and (text[mention.start - 1] in "/-" and text[mention.start - 5 : mention.start - 3] in ("19", "20")))
+    if 1900 <= mention.digits <= 2100 or (
+        text[max(0, mention.start - 5) : mention.start].rstrip("/-").isdigit()
+        and (text[mention.start - 1] in "/-" and text[mention.start - 5 : mention.start - 3] in ("19", "20"))
     ):
         return True
     return mention.digits <= 31 and _by_month(text, mention.start, mention.end)
@@ -189,13 +208,25 @@ def _by_month(text: str, start: int, end: int) -> bool:
 def _share_unit(first: Mention, second: Mention, text: str) -> None:
     """Completes "4 to 5 mln dlrs" and "31 mln tonnes from 33 mln", which name a scale or a unit only once."""
     between = text[first.end : second.start]
-    if between in _LEADS_RANGE and not first.power and (first.unit is None or second.unit is None):
+    if (
+        between in _LEADS_RANGE
+        and not first.power
+        and (second.power or not first.unit)
+        and (first.unit in (None, second.unit) or second.unit is None)
+    ):
         # "500,000 to 1.2 mln" and "rose 5 to 600 mln" are no ranges of millions.
         if 0 < abs(first.digits) <= abs(second.digits) < 10 * abs(first.digits):
             first.power, first.unit, first.borrowed_from = second.power, first.unit or second.unit, second.start
         elif abs(first.digits) >= 1000:
             first.unit, first.borrowed_from = first.unit or second.unit, second.start
-    if second.unit is None and _COMPARES.fullmatch(between) and (first.power > 0) == (second.power > 0):
+    # In "rose 12 pct to 121.5" the second is a level, and no percentage.
+    is_level = between == " to " and first.unit in units.RATES.values()
+    if (
+        second.unit is None
+        and _COMPARES.fullmatch(between)
+        and (first.power > 0) == (second.power > 0)
+        and not is_level
+    ):
         second.unit, second.power = first.unit, min(first.power, 0) or second.power
     elif first.unit is None and first.power > 0 and second.power > 0 and _COMPARES.fullmatch(between):
         first.unit, first.borrowed_from = second.unit, second.start

@@ -55,6 +55,7 @@ CURRENCY_SIGNS = _spellings(
         "INR": "₹|inr",
         "KRW": "₩|krw",
         "RUB": "₽",
+        "rupee": "rs|rs.",
         "SEK": "sek",
         "NOK": "nok",
         "DKK": "dkk",

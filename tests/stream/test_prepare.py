@@ -44,3 +44,18 @@ def test_a_story_under_embargo_is_held_back():
     with pytest.raises(Rejected, match="under embargo until 2999"):
         request_for(body="Secret.", embargoed_until="2999-01-01T00:00:00Z")
     assert request_for(body="Public.", embargoed_until="2001-01-01T00:00:00Z").summary() == ["Public."]
+
+
+def test_figures_are_the_summarys_amounts_and_tickers_come_from_feed_and_text():
+    body = "Acme <ACME.L> said on May 3 that 2026 profit rose 12% to £4.1 million in one unit. B. Two. Three. Four. $9."
+    request = request_for(headline="Acme buys Borel (NYSE: BRL)", body=body, tickers=["X.N", "ACME.L"])
+    assert [tuple(figure.model_dump().values()) for figure in request.figures] == [
+        ("12%", 12, "%"),
+        ("£4.1 million", 4_100_000, "GBP"),
+    ]
+    assert request.story.tickers == ["X.N", "ACME.L", "BRL"]
+
+
+def test_another_languages_figures_are_not_misread():
+    assert request_for(body="Der Umsatz stieg auf 1.410 Millionen Euro.", language="de").figures == []
+    assert request_for(headline="Umsatz 1.410 Millionen Euro", language="de").figures == []

@@ -8,16 +8,18 @@ from ..units import DURATIONS, MEASURES, MONEY, NUMBER_WORDS, ORDINAL_WORDS, uni
 from .passage import Passage
 
 _VAGUE_AMOUNTS = frozenset("hundreds thousands millions billions trillions dozens dozen half".split())
-_NUMBER_WORDS = frozenset([*NUMBER_WORDS, *ORDINAL_WORDS, "million", "billion", "trillion"])
-_DIGIT = re.compile(r"\d")
+_NUMBER_WORDS = frozenset(
+    [*NUMBER_WORDS, *ORDINAL_WORDS, "hundred", "thousand", "million", "billion", "trillion", "half", "point"]
+)
+_DIGIT = re.compile(r"[\d¼½¾⅛⅜⅝⅞]")
 _DROPPABLE_UNITS = frozenset(MEASURES.values()) - {"bpd"}
 _DURATION_UNITS = frozenset(DURATIONS.values())
 _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 
 _ROLE = re.compile(
-    r"\b(?:(?P<level>(?<!up )(?<!rights )to)|(?P<previous>from|vs\.?|versus|against|compared (?:with|to))"
+    r"\b(?:(?P<level>(?<!up )(?<!rights )to)|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after|preliminary)"
     r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
-    r"(?: (?:a|an|about|around|revised|record|provisional|adjusted|seasonally|nearly|almost|just|some|real))* $",
+    r"(?: (?:a|an|about|around|revised|record|loss|profit|of|provisional|adjusted|seasonally|nearly|almost|just|some|real))* $",
     re.IGNORECASE,
 )
 
@@ -61,8 +63,10 @@ def _agrees(headline: Passage, stated: Mention, story: Passage, source: Mention)
         return False
     if not (math.isclose(stated.value, source.value) or _is_honest_rounding(stated, source)):
         return False
-    role = _role(headline, stated)
-    return role is None or _role(story, source) in (None, role)
+    stated_role, role = _role(headline, stated), _role(story, source)
+    if stated_role is None and role == "previous":  # Last year's figure must not pass as this year's.
+        return not any(other.start < source.start and other.unit == source.unit for other in story.figures)
+    return stated_role is None or role in (None, stated_role)
 
 
 def _is_honest_rounding(stated: Mention, source: Mention) -> bool:

@@ -7,10 +7,10 @@ from .amounts import unsupported_figure
 from .direction import reversed_direction
 from .form import malformed
 from .names import unsupported_name
-from .negation import reversed_negation
+from .negation import dropped_hedge, reversed_negation
 from .passage import Passage
 
-FaultKind = Literal["form", "figure", "name", "direction", "negation"]
+FaultKind = Literal["form", "figure", "name", "direction", "negation", "hedge"]
 
 
 class Fault(NamedTuple):
@@ -24,6 +24,7 @@ _CHECKS: tuple[tuple[FaultKind, Callable[[Passage, Passage], str | None]], ...] 
     ("name", unsupported_name),
     ("direction", reversed_direction),
     ("negation", reversed_negation),
+    ("hedge", dropped_hedge),
 )
 
 

@@ -9,8 +9,9 @@ AIMED_LENGTH = 64
 LONGEST_HEADLINE = 100
 
 DANGLING_WORDS = frozenset(
-    """a an the and or but of to for from with at by as into than that its their his her is are was were has have had will
-    would be about after against amid between despite during including per under via which who whose""".split()
+    """a an the and or but of to for from with at by as into than that its their his her is are was were
+    has have had will would be about after against amid between despite during including per under via
+    which who whose""".split()
 )
 _FEWEST_WORDS = 3
 

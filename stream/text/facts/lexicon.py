@@ -10,15 +10,16 @@ HEADLINE_WORDS = frozenset(resources.files(__package__).joinpath("headline_words
 """The everyday words of headlines, in their base forms. A model may use them whether or not its story does."""
 
 FUNCTION_WORDS = frozenset(
-    """a an and are as at be been but by could for from had has have he her his in into is it its may might of on or over
-    said says she should than that the their they this to was were which who will with would s""".split()
+    """a an and are as at be been but by could for from had has have he her his in into is it its may
+    might of on or over said says she should than that the their they this to was were which who will
+    with would s""".split()
 )
 
 # The dictionary takes these for plain words.
 _ALSO_NAMES = frozenset(
-    """adobe alphabet amazon apple barrick boots brent caterpillar chase chevron continental delta dow facebook fed fiat
-    ford fox gap gulf intel jaguar kraft lilly london marathon meta nestle nike oracle sears shell sprint tesla total
-    trump twitter uber visa wall yahoo zoom march august""".split()
+    """adobe alphabet amazon apple barrick boots brent caterpillar chase chevron continental delta dow
+    facebook fed fiat ford fox gap gulf intel jaguar kraft lilly london marathon meta nestle nike oracle
+    sears shell sprint tesla total trump twitter uber visa wall yahoo zoom march august""".split()
 )
 
 

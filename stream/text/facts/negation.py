@@ -1,4 +1,6 @@
-"""A headline neither drops its story's "not" nor adds one."""
+"""A headline neither drops its story's "not" nor adds one, and does not turn a "may" into a fact."""
+
+from collections.abc import Callable
 
 from .lexicon import FUNCTION_WORDS, lemma
 from .passage import CLAUSE_END, Passage
@@ -7,41 +9,53 @@ NEGATORS = frozenset(
     """not no never neither nor unlikely unable deny denies denied denying refuse refuses refused fail fails failed
     rules ruled""".split()
 )
-_ALSO_NEGATIVE = NEGATORS | frozenset(
-    """without none nothing little non reject rejects rejected oppose opposes opposed against unchanged halt halts halted
-    omit omits omitted suspend suspends suspended cancel cancels cancelled canceled ends terminates terminated drops
-    withdraws withdrew withdrawn doubt doubts doubtful dismiss dismisses dismissed decline declines declined failure
-    refusal denial untrue false unfounded unaware miss misses missed stop stops stopped ban bans banned bars barred
-    blocks blocked delay delays delayed postpones postponed lacks lack scraps scrapped abandons abandoned""".split()
+_NEGATIVE_IN_SENSE = frozenset(
+    """without none nothing little non reject rejects rejected oppose opposes opposed against unchanged halt halts
+    halted omit omits omitted suspend suspends suspended cancel cancels cancelled canceled ends terminates
+    terminated drops withdraws withdrew withdrawn doubt doubts doubtful dismiss dismisses dismissed decline declines
+    declined failure refusal denial untrue false unfounded unaware miss misses missed stop stops stopped ban bans
+    banned bars barred blocks blocked delay delays delayed postpones postponed lacks lack scraps scrapped abandons
+    abandoned yet""".split()
 )
-_ENDS_SCOPE = frozenset(
-    [CLAUSE_END, "but", "because", "although", "though", "while", "despite", "and", "said", "after", "until", "unless"]
+_HEDGES = frozenset("may might could considering exploring weighing studying rumored rumoured possible".split())
+_HEDGED_IN_SENSE = _HEDGES | frozenset(
+    """consider considers explore explores weigh weighs study studies mulls eyes talks talk seeks seek
+    seen sees likely would can if rumor rumors rumour rumours proposes proposal proposed warns fears
+    hopes wants expects expected possibility potential""".split()
+)
+_ENDS_SCOPE = frozenset([CLAUSE_END, *"but because although though while despite and said after until unless".split()])
+_BEFORE_A_MONTH = frozenset(
+    "in on of for to from by until since last next early late mid during through the a its and".split()
 )
 
 
 def reversed_negation(headline: Passage, story: Passage) -> str | None:
     if NEGATORS.isdisjoint(headline.vocabulary) and NEGATORS.isdisjoint(story.vocabulary):
         return None
-    denied, affirmed = _split_by_scope(story.words)
-    stated_denied, stated_affirmed = _split_by_scope(headline.words)
-    if any(is_negator(headline.words, index) for index in range(len(headline.words))):
-        if _ALSO_NEGATIVE.isdisjoint(story.vocabulary):
-            return min(NEGATORS & headline.vocabulary)
-        # What the headline denies, the story only affirms.
-        told = [word for word in stated_denied if word in denied or word in affirmed]
-        if (
-            told
-            and not any(word in denied for word in told)
-            and (_ALSO_NEGATIVE - NEGATORS).isdisjoint(story.vocabulary)
-        ):
-            return told[0]
+    denied, affirmed = _split_by_scope(story.words, _is_negator)
+    stated_denied, stated_affirmed = _split_by_scope(headline.words, _is_negator)
+    if not any(_is_negator(headline.words, index) for index in range(len(headline.words))):
+        if NEGATORS.isdisjoint(headline.vocabulary) and _NEGATIVE_IN_SENSE.isdisjoint(headline.vocabulary):
+            return next((word for word in stated_affirmed if word in denied and word not in affirmed), None)
         return None
-    if _ALSO_NEGATIVE.isdisjoint(headline.vocabulary):
-        return next((word for word in stated_affirmed if word in denied and word not in affirmed), None)
+    if not _NEGATIVE_IN_SENSE.isdisjoint(story.vocabulary) and not any(
+        word in affirmed for word in [*stated_denied][:1]
+    ):
+        return None  # "Will not pay" for "omitted".
+    told = [word for word in stated_denied if word in denied or word in affirmed]
+    if not denied or (told and not any(word in denied for word in told)):
+        return min(NEGATORS & headline.vocabulary)
     return None
 
 
-def is_negator(words: list[str], index: int) -> bool:
+def dropped_hedge(headline: Passage, story: Passage) -> str | None:
+    if _HEDGES.isdisjoint(story.vocabulary) or not _HEDGED_IN_SENSE.isdisjoint(headline.vocabulary):
+        return None
+    hedged, certain = _split_by_scope(story.words, _is_hedge)
+    return next((word for word in map(lemma, headline.words) if word in hedged and word not in certain), None)
+
+
+def _is_negator(words: list[str], index: int) -> bool:
     word = words[index]
     if word not in NEGATORS:
         return False
@@ -50,19 +64,27 @@ def is_negator(words: list[str], index: int) -> bool:
         return following == "out"
     if word.startswith("fail"):
         return following == "to"
-    return following not in ("only", "later", "more", "less", "disclosed", "exceed") and not following.isdigit()
+    return following not in ("only", "later", "more", "less", "disclosed") and not following.isdigit()
 
 
-def _split_by_scope(words: list[str]) -> tuple[dict[str, None], dict[str, None]]:
-    """The base forms of the words that follow a negator in their clause, and of all the others, in order."""
-    denied: dict[str, None] = {}
-    affirmed: dict[str, None] = {}
-    target = affirmed
+def _is_hedge(words: list[str], index: int) -> bool:
+    if words[index] == "may":
+        return words[index - 1] not in _BEFORE_A_MONTH and "".join(words[index + 1 : index + 2]).isalpha()
+    return words[index] in _HEDGES
+
+
+def _split_by_scope(
+    words: list[str], opens: Callable[[list[str], int], bool]
+) -> tuple[dict[str, None], dict[str, None]]:
+    """The base forms of the words that follow an opening word in their clause, and of all the others, in order."""
+    inside: dict[str, None] = {}
+    outside: dict[str, None] = {}
+    target = outside
     for index, word in enumerate(words):
         if word in _ENDS_SCOPE:
-            target = affirmed
-        elif word in NEGATORS and is_negator(words, index):
-            target = denied
+            target = outside
+        elif (word in NEGATORS or word in _HEDGES) and opens(words, index):
+            target = inside
         elif word not in FUNCTION_WORDS:
             target[lemma(word)] = None
-    return denied, affirmed
+    return inside, outside

@@ -1,0 +1,1 @@
+"""Measurements. Run them one at a time, on an idle machine."""
