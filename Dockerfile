@@ -9,9 +9,11 @@ COPY . .
 RUN uv pip install --no-deps .
 
 FROM python:3.12.8-slim-bookworm
+# Triton builds its kernel launchers with a C compiler.
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev && rm -r /var/lib/apt/lists
 RUN useradd --uid 10001 --create-home wiredesk && install -d -o wiredesk /models
 COPY --from=build /opt/wiredesk /opt/wiredesk
-ENV PATH=/opt/wiredesk/bin:$PATH HF_HOME=/models
+ENV PATH=/opt/wiredesk/bin:$PATH HF_HOME=/models NUMBA_CACHE_DIR=/models/numba TRITON_CACHE_DIR=/models/triton
 USER 10001
 WORKDIR /home/wiredesk
 ENTRYPOINT ["wiredesk"]

@@ -4,7 +4,7 @@ UV := uv==0.14.0
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 KAFKA_PORT ?= 9092
 
-.PHONY: run test setup lint kafka bench lock
+.PHONY: run test setup lint kafka bench bench-gpu lock
 
 run: setup
 	$(BIN)/wiredesk run examples/stories.jsonl --table
@@ -23,8 +23,20 @@ lint: setup
 kafka: setup
 	$(BIN)/python -m tests.support.servers $(KAFKA_PORT)
 
-bench: setup
+bench: .venv/peers
 	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python -m benchmarks.text
+	$(BIN)/python -m benchmarks.fact_check
+	$(BIN)/python -m benchmarks.pipeline
+
+bench-gpu: .venv/peers
+	$(BIN)/python -m benchmarks.gpu
+
+# Quix Streams needs older Kafka and pydantic libraries than ours, so it gets a folder of its own.
+.venv/peers: .venv/installed
+	$(INSTALL) -c requirements.lock -r pyproject.toml --extra peers
+	$(INSTALL) --target .venv/quix quixstreams==3.28.0
+	touch $@
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     prefix: str = Field("news", pattern=r"^[A-Za-z0-9._-]{1,150}$", description="The start of every topic's name.")
     partitions: int = Field(4, ge=1, description="Of a new raw topic. The other topics get as many as it has.")
 
+    agent_processes: int = Field(1, ge=1, le=256, description="For each lane. More than its partitions would idle.")
     extractor: Literal["lead", "textrank"] = Field("lead", description="How the summary's sentences are picked.")
     k: int = Field(3, ge=1, description="Sentences in a summary.")
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import uuid
 
 import pytest
@@ -9,6 +10,9 @@ from tests.support.servers import KafkaServer, RedisServer, Unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+if not shutil.which("nvidia-smi"):
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads this when it is imported.
 
 for name in [name for name in os.environ if name.startswith("WIREDESK_")]:
     del os.environ[name]  # A developer's own deployment is no place for tests.

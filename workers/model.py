@@ -1,6 +1,9 @@
 """Loads the model that the settings name."""
 
+import ctypes
+import gc
 import hashlib
+import platform
 from collections.abc import Sequence
 
 import torch
@@ -10,9 +13,11 @@ from stream.runtime.errors import CannotRun
 
 from .engine.checkpoint import Checkpoint
 from .engine.contract import Decoding, Hypotheses
-from .engine.operations import Precision
+from .engine.devices import fastest_operations
+from .engine.operations import Operations
 from .prompting import RECIPES, Prompt, Prompter, Recipe
 
+_WARM_UP = "Acme said that its profit rose."
 _SECOND_TRY_BEAMS = 4
 _PROMPTING_VERSION = 1  # Raise it when the same input and settings would give other headlines than those cached.
 
@@ -23,7 +28,7 @@ class HeadlineModel:
         preset = settings.model or ("pegasus" if device.type == "cuda" else "base")
         self.name = PRESETS.get(preset, preset)
         checkpoint = _open(self.name)
-        precision = Precision.fastest(device) if settings.precision == "auto" else Precision(device, "float32")
+        operations = fastest_operations(device) if settings.precision == "auto" else Operations(device)
         recipe = RECIPES.get(checkpoint.model.config.model_type, Recipe())
         self.prompter = Prompter(checkpoint.tokenizer, recipe, checkpoint.positions)
         self.beam_widths = tuple(sorted({settings.beams, max(settings.beams, _SECOND_TRY_BEAMS)}))
@@ -35,11 +40,14 @@ class HeadlineModel:
             general_vocabulary=self.prompter.vocabulary.general,
             max_own_tokens=self.prompter.most_own_tokens,
         )
-        self._generator = checkpoint.generator(precision, decoding)
+        self._generator = checkpoint.generator(operations, decoding)
         self.batch_stories = self._generator.batch_rows
         self.full_batch_tokens = self.batch_stories * self.prompter.longest_source
-        identity = (_PROMPTING_VERSION, checkpoint.revision, precision.name, recipe, decoding)
+        identity = (_PROMPTING_VERSION, checkpoint.revision, operations.precision, recipe, decoding)
         self._key_seed = hashlib.sha256(repr(identity).encode())
+        del checkpoint
+        self.generate(self.prompter.prompts([_WARM_UP]), settings.beams)  # No story should wait for a compiler.
+        _release_freed_memory()
 
     def cache_key(self, text: str) -> str:
         digest = self._key_seed.copy()
@@ -48,6 +56,13 @@ class HeadlineModel:
 
     def generate(self, prompts: Sequence[Prompt], beams: int) -> list[Hypotheses]:
         return self._generator.generate([prompt.source for prompt in prompts], beams)
+
+
+def _release_freed_memory() -> None:
+    """Converting weights leaves some 200 MB of holes in glibc's heap."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _device(name: str) -> torch.device:

@@ -53,7 +53,8 @@ _PART = (
 
 # Matched against lower-cased text, from where `_START` finds a number.
 _START = re.compile(
-    rf"[\d¼½¾⅛⅜⅝⅞]|\b(?:q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b|a(?= (?:{_BIG}|hundred))|{_PART})"
+    rf"[\d¼½¾⅛⅜⅝⅞]|\b(?:q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b"
+    rf"|a(?= (?:{_BIG}|hundred))|{_PART})"
 )
 _SIGN = re.compile(rf"(?:(?<![a-z]){_any_of(units.CURRENCY_SIGNS)}|[$£€¥])(?: |\()?$")
 _ORDINAL = re.compile(

@@ -27,6 +27,7 @@ def serve(
     beams: opt.Beams = None,
     extractor: opt.Extractor = None,
     k: opt.K = None,
+    agent_processes: Annotated[int | None, typer.Option(help="For each lane. Default: 1.")] = None,
     health_port: opt.HealthPort = None,
     config: opt.Config = None,
 ) -> None:

@@ -26,7 +26,7 @@ def serve(settings: Settings, cluster: Cluster, wanted: Collection[str]) -> None
         admin.ensure(Topics.of(settings.prefix, lane), settings.partitions)
     with Supervisor() as children:
         if "agents" in wanted:
-            for lane in LANES:
+            for lane in LANES * settings.agent_processes:
                 children.start(f"{lane} agent", functools.partial(roles.agent, settings, cluster, lane))
         if "worker" in wanted:
             if not settings.redis:

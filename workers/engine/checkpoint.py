@@ -11,8 +11,9 @@ import transformers
 from .contract import Decoding, Generator
 from .families import is_native
 from .generic import GenericGenerator
+from .halving import HalvingGenerator
 from .native import NativeGenerator
-from .operations import Precision
+from .operations import Operations
 
 _MODEL_FILES = (".safetensors", ".bin", ".json", ".model", ".txt")
 
@@ -46,9 +47,9 @@ class Checkpoint:
         """The longest input that the model can read. T5 has no such limit."""
         return getattr(self.model.config, "max_position_embeddings", None)
 
-    def generator(self, precision: Precision, decoding: Decoding) -> Generator:
+    def generator(self, operations: Operations, decoding: Decoding) -> Generator:
         kind = NativeGenerator if is_native(self.model.config) else GenericGenerator
-        return kind(self.model, precision, decoding)
+        return HalvingGenerator(kind(self.model, operations, decoding))
 
 
 def _digest(folder: Path) -> str:

@@ -1,6 +1,6 @@
 """Maps the modules of each Hugging Face model family onto our one network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -8,15 +8,15 @@ from torch import Tensor
 
 from .contract import Decoding
 from .network import CrossAttention, FeedForward, Network, SelfAttention, Stack
-from .operations import ACTIVATIONS, Dense, Norm, Precision
+from .operations import ACTIVATIONS, Dense, Norm, Operations
 
 
 def is_native(config: Any) -> bool:
     return config.model_type in _FAMILIES and _activation_name(config) in ACTIVATIONS
 
 
-def build_network(model: Any, precision: Precision, decoding: Decoding) -> Network:
-    return _FAMILIES[model.config.model_type](model, _Parts(precision), decoding)
+def build_network(model: Any, operations: Operations, decoding: Decoding) -> Network:
+    return _FAMILIES[model.config.model_type](model, _Parts(operations), decoding)
 
 
 def output_layer(model: Any) -> tuple[Tensor, Tensor]:
@@ -32,17 +32,27 @@ def _activation_name(config: Any) -> str:
     return str(config.dense_act_fn if config.model_type == "t5" else config.activation_function)
 
 
-class _Parts:
-    """Converts modules to the chosen precision."""
+def _side_by_side(linears: Sequence[Any]) -> tuple[Tensor, Tensor | None]:
+    if len(linears) == 1:
+        return linears[0].weight, linears[0].bias
+    bias = None if linears[0].bias is None else torch.cat([linear.bias for linear in linears])
+    return torch.cat([linear.weight for linear in linears]), bias
 
-    def __init__(self, precision: Precision) -> None:
-        self._precision = precision
+
+class _Parts:
+    """Converts modules to the chosen operations."""
+
+    def __init__(self, operations: Operations) -> None:
+        self.operations = operations
         self._tables: dict[int, Tensor] = {}
-        self.place = precision.place
+        self.place = operations.place
 
     def fuse(self, *linears: Any) -> Dense:
-        bias = None if linears[0].bias is None else torch.cat([linear.bias for linear in linears])
-        return self._precision.dense(torch.cat([linear.weight for linear in linears]), bias)
+        return self.operations.dense(*_side_by_side(linears))
+
+    def activated(self, config: Any, *linears: Any) -> Dense:
+        """Of two layers, the first is the gate."""
+        return self.operations.activated_dense(*_side_by_side(linears), _activation_name(config), len(linears) == 2)
 
     def norm(self, module: Any) -> Norm:
         if isinstance(module, torch.nn.LayerNorm):
@@ -53,7 +63,7 @@ class _Parts:
         """Encoder and decoder usually share their table, and then share our copy too."""
         address = module.weight.data_ptr()
         if address not in self._tables:
-            self._tables[address] = self.place(module.weight)
+            self._tables[address] = self.place(module.weight, self.operations.storage_dtype)
         return self._tables[address]
 
     def attention_bias(self, bias: Tensor, causal: bool) -> Tensor:
@@ -78,10 +88,7 @@ def _bart_or_pegasus(model: Any, parts: _Parts, decoding: Decoding) -> Network:
                 cross = layer.encoder_attn
                 queries, keys_values = parts.fuse(cross.q_proj), parts.fuse(cross.k_proj, cross.v_proj)
                 cross_attention.append(CrossAttention(queries, keys_values, parts.fuse(cross.out_proj), next(norms)))
-            activation = ACTIVATIONS[_activation_name(config)]
-            feed_forward.append(
-                FeedForward(parts.fuse(layer.fc1), False, activation, parts.fuse(layer.fc2), next(norms))
-            )
+            feed_forward.append(FeedForward(parts.activated(config, layer.fc1), parts.fuse(layer.fc2), next(norms)))
         offset = getattr(stack.embed_positions, "offset", 0)  # BART leaves its first two positions unused.
         return Stack(
             parts.embeddings(stack.embed_tokens),
@@ -97,7 +104,7 @@ def _bart_or_pegasus(model: Any, parts: _Parts, decoding: Decoding) -> Network:
     decoder = convert(model.model.decoder, decoding.max_new_tokens, is_decoder=True)
     heads = config.decoder_attention_heads
     head_width = config.d_model // heads
-    return Network(encoder, decoder, cross_attention, heads, head_width, head_width**-0.5, post_norm)
+    return Network(parts.operations, encoder, decoder, cross_attention, heads, head_width, head_width**-0.5, post_norm)
 
 
 def _t5(model: Any, parts: _Parts, decoding: Decoding) -> Network:
@@ -115,9 +122,8 @@ def _t5(model: Any, parts: _Parts, decoding: Decoding) -> Network:
                 cross = block.layer[1].EncDecAttention
                 queries, keys_values = parts.fuse(cross.q), parts.fuse(cross.k, cross.v)
                 cross_attention.append(CrossAttention(queries, keys_values, parts.fuse(cross.o), next(norms)))
-            up = parts.fuse(dense.wi_0, dense.wi_1) if config.is_gated_act else parts.fuse(dense.wi)
-            activation = ACTIVATIONS[_activation_name(config)]
-            feed_forward.append(FeedForward(up, config.is_gated_act, activation, parts.fuse(dense.wo), next(norms)))
+            up = parts.activated(config, *([dense.wi_0, dense.wi_1] if config.is_gated_act else [dense.wi]))
+            feed_forward.append(FeedForward(up, parts.fuse(dense.wo), next(norms)))
         relative_bias = stack.block[0].layer[0].SelfAttention.compute_bias(length, length)[0]
         return Stack(
             parts.embeddings(stack.embed_tokens),
@@ -131,7 +137,9 @@ def _t5(model: Any, parts: _Parts, decoding: Decoding) -> Network:
 
     encoder = convert(model.encoder, decoding.max_source_tokens, is_decoder=False)
     decoder = convert(model.decoder, decoding.max_new_tokens, is_decoder=True)
-    return Network(encoder, decoder, cross_attention, config.num_heads, config.d_kv, 1.0, post_norm=False)
+    return Network(
+        parts.operations, encoder, decoder, cross_attention, config.num_heads, config.d_kv, 1.0, post_norm=False
+    )
 
 
 _FAMILIES: dict[str, Callable[[Any, _Parts, Decoding], Network]] = {

@@ -8,13 +8,13 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig
 
 from .contract import Decoding, Hypotheses, Source
-from .operations import Precision
+from .operations import Operations
 
 
 class GenericGenerator:
-    def __init__(self, model: Any, precision: Precision, decoding: Decoding) -> None:
-        self.batch_rows = 128 if precision.device.type == "cuda" else 32
-        self._model, self._decoding = model.to(precision.device, precision.dtype), decoding
+    def __init__(self, model: Any, operations: Operations, decoding: Decoding) -> None:
+        self.batch_rows = 128 if operations.device.type == "cuda" else 32
+        self._model, self._decoding = model.to(operations.device, operations.dtype), decoding
         # A summariser's own lengths and penalties do not suit headlines: keep only its special tokens.
         kept = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id", "forced_bos_token_id")
         model.generation_config = GenerationConfig(**{name: getattr(model.generation_config, name) for name in kept})

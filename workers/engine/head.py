@@ -8,22 +8,25 @@ from torch import Tensor
 from torch.nn import functional
 
 from .contract import ANYWHERE, Decoding
-from .operations import Precision
+from .operations import Operations
 
 _ALIGNMENT = 64  # The fast GPU kernels need aligned sizes, and PEGASUS' vocabulary is odd.
 
 
 class Head:
-    def __init__(self, weight: Tensor, bias: Tensor, decoding: Decoding, precision: Precision) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, decoding: Decoding, operations: Operations) -> None:
         general = decoding.general_vocabulary
         tokens = torch.arange(len(weight)) if general is None else torch.tensor(general)
         spare = -len(tokens) % _ALIGNMENT
-        self._general = precision.dense(
+        self._general = operations.dense(
             functional.pad(weight[tokens], (0, 0, 0, spare)), functional.pad(bias[tokens], (0, spare), value=-torch.inf)
         )
-        self.general_tokens = functional.pad(tokens, (0, spare)).to(precision.device)
+        self.general_tokens = functional.pad(tokens, (0, spare)).to(operations.device)
         kept = 1 if general is None else len(weight)  # With every token general, no story has any of its own.
-        self._weight, self._bias = precision.place(weight[:kept]), precision.place(bias[:kept])
+        self._weight, self._bias = (
+            operations.place(weight[:kept], operations.storage_dtype),
+            operations.place(bias[:kept]),
+        )
 
     def own_rows(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Weights [stories, slots, width] and biases for `tokens` [stories, slots], in which -1 is an empty slot."""

@@ -4,13 +4,12 @@ Every block is followed by a norm, and one more norm precedes the first block. T
 whether the residual stream continues from before a norm (PEGASUS, T5) or from after it (BART).
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from .operations import Dense, Norm, attend
+from .operations import Dense, Norm, Operations
 
 
 @dataclass(frozen=True)
@@ -31,17 +30,9 @@ class CrossAttention:
 @dataclass(frozen=True)
 class FeedForward:
     up: Dense
-    """If gated, the gate and the value side by side."""
-    gated: bool
-    activation: Callable[[Tensor], Tensor]
+    """With its activation."""
     down: Dense
     norm: Norm
-
-    def __call__(self, hidden: Tensor) -> Tensor:
-        if not self.gated:
-            return self.down(self.activation(self.up(hidden)))
-        gate, value = self.up(hidden).chunk(2, -1)
-        return self.down(self.activation(gate).mul_(value))
 
 
 @dataclass(frozen=True)
@@ -57,6 +48,7 @@ class Stack:
 
 @dataclass(frozen=True)
 class Network:
+    operations: Operations
     encoder: Stack
     decoder: Stack
     cross_attention: list[CrossAttention]
@@ -74,10 +66,10 @@ class Network:
         x, hidden = self._embed(stack, tokens, stack.positions[:length])
         bias = padding + stack.attention_bias[:, :length, :length]
         for attention, feed_forward in zip(stack.attention, stack.feed_forward, strict=True):
-            queries, keys, values = self._split_heads(attention.queries_keys_values(hidden), stories, length)
-            mixed = attend(queries, keys, values, bias, self.attention_scale)
+            projected = self._split_heads(attention.queries_keys_values(hidden), stories, length)
+            mixed = self.operations.attend(projected[0], projected[1:], bias, self.attention_scale)
             x, hidden = self._add_norm(x, attention.out(mixed), attention.norm)
-            x, hidden = self._add_norm(x, feed_forward(hidden), feed_forward.norm)
+            x, hidden = self._add_norm(x, feed_forward.down(feed_forward.up(hidden)), feed_forward.norm)
         for layer, cross in enumerate(self.cross_attention):
             memory[layer] = self._split_heads(cross.keys_values(hidden), stories, length)
 
@@ -93,26 +85,23 @@ class Network:
         layers = zip(stack.attention, self.cross_attention, stack.feed_forward, cache, memory, strict=True)
         for attention, cross, feed_forward, past, source in layers:
             projected = self._split_heads(attention.queries_keys_values(hidden), rows, 1)
-            past.index_copy_(3, position, projected[1:])
-            mixed = attend(projected[0], past[0], past[1], bias, self.attention_scale)
+            past.index_copy_(3, position, projected[1:].to(past.dtype))
+            mixed = self.operations.attend(projected[0], past, bias, self.attention_scale)
             x, hidden = self._add_norm(x, attention.out(mixed), attention.norm)
             queries = self._split_heads(cross.queries(hidden), stories, rows // stories)[0]
-            mixed = attend(queries, source[0], source[1], padding, self.attention_scale)
+            mixed = self.operations.attend(queries, source, padding, self.attention_scale)
             x, hidden = self._add_norm(x, cross.out(mixed), cross.norm)
-            x, hidden = self._add_norm(x, feed_forward(hidden), feed_forward.norm)
+            x, hidden = self._add_norm(x, feed_forward.down(feed_forward.up(hidden)), feed_forward.norm)
         return hidden
 
     def _embed(self, stack: Stack, tokens: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
         x = torch.add(positions, stack.embeddings[tokens], alpha=stack.embedding_scale).flatten(0, 1)
-        return self._norm(x, stack.first_norm)
+        return self._add_norm(torch.zeros_like(x), x, stack.first_norm)
 
     def _add_norm(self, x: Tensor, update: Tensor, norm: Norm) -> tuple[Tensor, Tensor]:
-        return self._norm(update.add_(x), norm)
-
-    def _norm(self, x: Tensor, norm: Norm) -> tuple[Tensor, Tensor]:
         """The residual stream, and the next block's input."""
-        hidden = norm(x)
-        return (hidden if self.post_norm else x), hidden
+        hidden = self.operations.add_norm(x, update, norm)
+        return (hidden if self.post_norm else update), hidden
 
     def _split_heads(self, fused: Tensor, rows: int, length: int) -> Tensor:
         """[rows * length, parts * heads * head width] to [parts, rows, heads, length, head width]."""

@@ -24,6 +24,7 @@ def search(
     space.start(sources)
     found: list[list[tuple[float, list[int]]]] = [[] for _ in sources]
     story_in_slot = list(range(len(sources)))
+    finished: set[int] = set()  # Slots whose story is done, but which still run.
     written = torch.full((len(sources), beams, 1), markers.start, device=space.device)
     scores = torch.full((len(sources), beams), -torch.inf, device=space.device)
     scores[:, 0] = 0  # The beams start out alike, so only one of them may branch.
@@ -44,26 +45,28 @@ def search(
         for slot, score, tokens in zip(
             slots, scores[complete].tolist(), written[complete][:, 1:].tolist(), strict=True
         ):
-            kept = found[story_in_slot[slot]]
-            kept[:] = sorted([*kept, (score / divisor, tokens)], key=lambda entry: -entry[0])[:beams]
+            if slot not in finished:
+                kept = found[story_in_slot[slot]]
+                kept[:] = sorted([*kept, (score / divisor, tokens)], key=lambda entry: -entry[0])[:beams]
         if is_last:
             break
 
         if beams == 1:
-            finished = set(slots)
+            finished.update(slots)
         else:
             scores, running = scores.masked_fill(ended, -torch.inf).topk(beams)
             written = _pick(written, running)
             space.follow(parents.gather(1, running), position + 1)
             standings = enumerate(zip((found[story] for story in story_in_slot), scores[:, 0].tolist(), strict=True))
-            finished = {
+            finished |= {
                 slot for slot, (kept, best) in standings if len(kept) == beams and best / divisor <= kept[-1][0]
             }
         if len(finished) == len(story_in_slot):
             break
-        if finished:
+        if finished and space.is_cheaper(len(story_in_slot) - len(finished), len(story_in_slot), beams):
             order = _close_gaps(space, len(story_in_slot), finished, beams, position + 1)
             story_in_slot, written, scores = [story_in_slot[slot] for slot in order], written[order], scores[order]
+            finished = set()
 
     return [[tokens for _, tokens in kept] for kept in found]
 
@@ -87,7 +90,9 @@ def _close_gaps(space: Workspace, slots: int, finished: set[int], beams: int, wr
     """Fills each finished slot from the end. Returns the slot that each remaining story came from."""
     order = list(range(slots - len(finished)))
     movers = [slot for slot in range(len(order), slots) if slot not in finished]
-    for gap, mover in zip(sorted(finished), movers, strict=False):
-        space.move(mover, gap, beams, written)
+    gaps = sorted(finished)[: len(movers)]
+    if movers:
+        space.move(movers, gaps, beams, written)
+    for gap, mover in zip(gaps, movers, strict=True):
         order[gap] = mover
     return order

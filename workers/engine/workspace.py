@@ -18,8 +18,8 @@ from .network import Network
 
 Capture = Callable[[Callable[[], Tensor]], Callable[[], Tensor]]
 
-_ENCODER_CHUNK_TOKENS = 512  # Keeps the encoder's activations in a CPU's cache.
-_LENGTH_STEP = 4  # oneDNN compiles a kernel for each distinct size.
+_ENCODER_CHUNK_TOKENS = {"cpu": 256, "cuda": 16_384}  # Little padding, and on a CPU activations that fit its cache.
+_MOST_STORIES_IN_ENCODER_GRAPH = 32  # Beyond that, padding costs more than launching kernels does.
 
 
 def bytes_per_row(network: Network, decoding: Decoding) -> int:
@@ -33,13 +33,14 @@ class Workspace:
     def __init__(self, network: Network, head: Head, decoding: Decoding, rows: int, capture: Capture | None) -> None:
         self.rows, self.device = rows, network.decoder.embeddings.device
         self._network, self._head, self._decoding = network, head, decoding
-        floats = network.decoder.embeddings.new_zeros
+        floats = functools.partial(torch.zeros, dtype=network.operations.dtype, device=self.device)
+        stored = functools.partial(floats, dtype=network.operations.storage_dtype)
         integers = functools.partial(floats, dtype=torch.long)
         per_position = (len(network.cross_attention), 2, rows, network.heads)
         self._source = integers(rows, decoding.max_source_tokens)
         self._padding = floats(rows, 1, 1, decoding.max_source_tokens)
-        self._memory = floats(*per_position, decoding.max_source_tokens, network.head_width)
-        self._cache = floats(*per_position, decoding.max_new_tokens, network.head_width)
+        self._memory = stored(*per_position, decoding.max_source_tokens, network.head_width)
+        self._cache = stored(*per_position, decoding.max_new_tokens, network.head_width)
         self._own_tokens = integers(rows, decoding.max_own_tokens, len(OwnToken._fields))
         self._own_weights = floats(rows, decoding.max_own_tokens, network.decoder.embeddings.shape[1])
         self._own_biases = floats(rows, decoding.max_own_tokens)
@@ -53,8 +54,9 @@ class Workspace:
     def start(self, sources: Sequence[Source]) -> None:
         """Encodes the stories, which should come longest first: neighbours are padded to one length."""
         stories, limit = len(sources), self._decoding.max_source_tokens
-        if not self._encoders:
-            self._own_slots = max(len(source.own_vocabulary) for source in sources)
+        lengths = [len(source.tokens) for source in sources]
+        if not self._steps:
+            self._length, self._own_slots = max(lengths), max(len(source.own_vocabulary) for source in sources)
         tokens, own = np.full((stories, limit), -1), np.full((stories, self._own_slots, len(OwnToken._fields)), -1)
         for row, source in enumerate(sources):
             tokens[row, : len(source.tokens)] = source.tokens
@@ -64,15 +66,14 @@ class Workspace:
         self._padding[:stories, 0, 0] = torch.where(padded < 0, -torch.inf, 0.0)
         self._own_tokens[in_use] = torch.from_numpy(own)
         self._own_weights[in_use], self._own_biases[in_use] = self._head.own_rows(self._own_tokens[in_use][..., 0])
-        if self._encoders:
-            self._encoders[_bucket(stories, self.rows)]()
+        if recorded := self._encoders.get(_bucket(stories, self.rows)):
+            recorded()
             return
-        lengths = [min(limit, len(source.tokens) + -len(source.tokens) % _LENGTH_STEP) for source in sources]
-        self._length = max(lengths)
-        chunk = max(1, _ENCODER_CHUNK_TOKENS // self._length)
-        for first in range(0, stories, chunk):
-            last = min(stories, first + chunk)
+        first = 0
+        while first < stories:
+            last = min(stories, first + max(1, _ENCODER_CHUNK_TOKENS[self.device.type] // lengths[first]))
             self._encode(slice(first, last), max(lengths[first:last]))
+            first = last
 
     def step(self, tokens: Tensor, position: int) -> Tensor:
         """Feeds `tokens` [stories, beams] and returns the next logits [stories, beams, columns]."""
@@ -93,13 +94,22 @@ class Workspace:
         past = self._cache[:, :, : len(rows), :, :written]
         past.copy_(past.index_select(2, rows))
 
-    def move(self, origin: int, slot: int, beams: int, written: int) -> None:
-        """Moves a story into the slot of one that has finished."""
-        for buffer in (self._padding, self._own_tokens, self._own_biases, self._own_weights[:, : self._own_slots]):
-            buffer[slot] = buffer[origin]
-        memory, past = self._memory[..., : self._length, :], self._cache[..., :written, :]
-        memory[:, :, slot] = memory[:, :, origin]
-        past[:, :, slot * beams : (slot + 1) * beams] = past[:, :, origin * beams : (origin + 1) * beams]
+    def is_cheaper(self, fewer: int, stories: int, beams: int) -> bool:
+        """Whether a step on fewer stories would take less time."""
+        return not self._steps or _bucket(fewer, self.rows // beams) < _bucket(stories, self.rows // beams)
+
+    def move(self, origins: list[int], slots: list[int], beams: int, written: int) -> None:
+        """Moves stories into the slots of those that have finished."""
+        by_story = [self._padding, self._own_tokens, self._own_biases, self._own_weights[:, : self._own_slots]]
+        past = self._cache[:, :, : self.rows // beams * beams, :, :written].unflatten(2, (-1, beams))
+        by_story += [self._memory[..., : self._length, :].movedim(2, 0), past.movedim(2, 0)]
+        # On a GPU the count of calls matters; on a CPU plain copies are faster than indexed ones.
+        indexes = (
+            [torch.tensor([origins, slots], device=self.device)] if self._steps else zip(origins, slots, strict=True)
+        )
+        for origin, slot in indexes:
+            for buffer in by_story:
+                buffer[slot] = buffer[origin]
 
     def _encode(self, stories: slice, length: int) -> Tensor:
         memory = self._memory[:, :, stories, :, :length]
@@ -124,11 +134,14 @@ class Workspace:
                 step = functools.partial(self._step, stories, beams, self._decoding.max_new_tokens)
                 self._steps[stories, beams] = capture(step)
         for stories in _buckets(self.rows):
-            self._encoders[stories] = capture(functools.partial(self._encode, slice(stories), self._length))
+            if stories <= _MOST_STORIES_IN_ENCODER_GRAPH:
+                self._encoders[stories] = capture(functools.partial(self._encode, slice(stories), self._length))
 
 
 def _bucket(stories: int, most: int) -> int:
-    return min(most, 1 << (stories - 1).bit_length())
+    """The next of 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on."""
+    power = 1 << (stories - 1).bit_length()
+    return min(most, power * 3 // 4 if stories <= power * 3 // 4 else power)
 
 
 def _buckets(most: int) -> list[int]:

@@ -17,9 +17,10 @@ _DURATION_UNITS = frozenset(DURATIONS.values())
 _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 
 _ROLE = re.compile(
-    r"\b(?:(?P<level>(?<!up )(?<!rights )to)|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after|preliminary)"
+    r"\b(?:(?P<level>(?<!up )(?<!rights )to)"
+    r"|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after|preliminary)"
     r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
-    r"(?: (?:a|an|about|around|revised|record|loss|profit|of|provisional|adjusted|seasonally|nearly|almost|just|some|real))* $",
+    r"(?: (?:an?|about|around|revised|record|loss|profit|of|provisional|adjusted|seasonally|nearly|almost|real))* $",
     re.IGNORECASE,
 )
 

@@ -9,14 +9,16 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from tests.support.data import examples
 from tests.support.models import CONFIGS, random_model
 from workers.engine.contract import Decoding, OwnToken, Source
+from workers.engine.devices import fastest_operations
 from workers.engine.families import build_network, output_layer
 from workers.engine.generic import GenericGenerator
+from workers.engine.halving import HalvingGenerator
 from workers.engine.head import Head
 from workers.engine.native import NativeGenerator
-from workers.engine.operations import Precision
+from workers.engine.operations import Operations
 from workers.engine.workspace import Workspace
 
-FLOAT32 = Precision(torch.device("cpu"), "float32")
+FLOAT32 = Operations(torch.device("cpu"))
 NATIVE = ["pegasus", "bart", "t5", "flan-t5-small"]
 STEPS = 14
 
@@ -94,14 +96,15 @@ def test_a_story_writes_only_general_tokens_and_its_own(kind):
 
 
 @pytest.mark.parametrize("beams", [1, 3])
-def test_recorded_calls_on_fixed_sizes_give_the_same_tokens(beams):
+def test_recorded_calls_on_fixed_sizes_give_the_same_tokens(beams, caplog):
     """Like a CUDA graph, a trace replays fixed operations on fixed buffers, and refuses to read a tensor's value."""
     model, sources = model_and_sources("pegasus")
     general, sources = restricted(sources)
     decoding = Decoding(40, STEPS, (beams,), 1.0, general, 40)
     recorded = NativeGenerator(model, FLOAT32, decoding, capture=lambda function: make_fx(lambda: function())())
+    assert not caplog.records, "it fell back to the plain path"
     plain = NativeGenerator(model, FLOAT32, decoding)
-    for batch in (sources, sources[:1], sources[4:7]):
+    for batch in (sources * 7, sources[:1], sources[4:7]):
         assert recorded.generate(batch, beams) == plain.generate(batch, beams)
 
 
@@ -113,11 +116,36 @@ def test_other_families_go_through_generate(name):
     assert ours == [expected(model, source, 2) for source in same_length]
 
 
-@pytest.mark.parametrize("precision", ["int8", "bfloat16"])
-def test_lower_precision_mostly_writes_what_float32_does(precision):
+@pytest.mark.parametrize("operations", [fastest_operations(FLOAT32.device), Operations(FLOAT32.device, torch.bfloat16)])
+def test_lower_precision_mostly_writes_what_float32_does(operations):
     model, sources = model_and_sources("flan-t5-small")
-    if precision == "int8" and Precision.fastest(FLOAT32.device).name != "int8":
-        pytest.skip("this CPU has no int8 kernels")
     exact = NativeGenerator(model, FLOAT32, Decoding(80, STEPS)).generate(sources)
-    rounded = NativeGenerator(model, Precision(FLOAT32.device, precision), Decoding(80, STEPS)).generate(sources)
+    rounded = NativeGenerator(model, operations, Decoding(80, STEPS)).generate(sources)
     assert sum(one[0][:3] == other[0][:3] for one, other in zip(exact, rounded, strict=True)) >= len(sources) - 2
+
+
+def test_a_fast_path_that_is_wrong_gives_way_to_the_plain_one(caplog):
+    class Wrong(Operations):
+        def attend(self, queries, keys_values, bias, scale):
+            return super().attend(queries, keys_values.flip(0), bias, scale)
+
+    model, sources = model_and_sources("pegasus")
+    generator = NativeGenerator(model, Wrong(FLOAT32.device), Decoding(40, STEPS), capture=lambda function: function)
+    assert "the fast path failed: its logits differ" in caplog.text
+    assert generator.generate(sources) == [expected(model, source, 1) for source in sources]
+
+
+def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
+    model, sources = model_and_sources("pegasus")
+    sizes = []
+
+    class Cramped(NativeGenerator):
+        def generate(self, sources, beams):
+            sizes.append(len(sources))
+            if len(sources) > 4:
+                raise torch.OutOfMemoryError
+            return super().generate(sources, beams)
+
+    generator = HalvingGenerator(Cramped(model, FLOAT32, Decoding(40, STEPS)))
+    assert generator.generate(sources) == [expected(model, source, 1) for source in sources]
+    assert sizes == [13, 6, 3, 3, 3, 3, 1]

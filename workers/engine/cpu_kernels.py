@@ -1,0 +1,162 @@
+"""Loops that Numba compiles for this CPU, in a few seconds and once. Each does in one pass what torch does in many.
+
+They take addresses, so that a call costs a microsecond. Callers pass float32 rows that lie one after another.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import carray, float32, int32, uint8, uint16
+from numba.extending import intrinsic
+
+# Not plain fastmath, which assumes that nothing is infinite.
+_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_inline: Callable[[Any], Any] = numba.njit(inline="always", **_OPTIONS)
+
+
+def _kernel(function: Any) -> Any:
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # No folder to keep it in.
+        return numba.njit(**_OPTIONS)(function)
+
+
+@intrinsic
+def _pointer(_: Any, address: Any) -> Any:
+    return numba.types.voidptr(address), lambda context, builder, signature, values: builder.inttoptr(
+        values[0], context.get_value_type(signature.return_type)
+    )
+
+
+@intrinsic
+def _from_bits(_: Any, bits: Any) -> Any:
+    return float32(int32), lambda context, builder, signature, values: builder.bitcast(
+        values[0], context.get_value_type(float32)
+    )
+
+
+@_inline
+def _floats(address: int, row: int, width: int) -> Any:
+    return carray(_pointer(address + 4 * row * width), width, float32)
+
+
+@_inline
+def _exp(x: Any) -> Any:
+    """Within 4e-6 relative. The C library's version cannot be vectorised."""
+    power = min(max(x * float32(1.44269504), float32(-120)), float32(120))
+    whole = np.floor(power + float32(0.5))
+    r = power - whole
+    series = ((r * float32(1.33336e-3) + float32(9.61813e-3)) * r + float32(5.55041e-2)) * r + float32(0.240227)
+    return ((series * r + float32(0.693147)) * r + float32(1)) * _from_bits((int32(whole) + 127) << 23)
+
+
+@_kernel
+def quantize(source: int, target: int, scales: int, rows: int, width: int) -> None:
+    """Each row to bytes around 128, with its largest magnitude in `scales`."""
+    for row in range(rows):
+        x, out = _floats(source, row, width), carray(_pointer(target + row * width), width, uint8)
+        bits, largest_bits = carray(_pointer(source + 4 * row * width), width, int32), int32(1 << 23)
+        for i in range(width):  # Magnitudes sort as their bits do, and integer maxima vectorise.
+            largest_bits = int32(max(largest_bits, int32(bits[i] & int32(0x7FFFFFFF))))
+        largest = max(_from_bits(largest_bits), float32(1e-12))
+        _floats(scales, row, 1)[0], factor = largest, float32(127) / largest
+        for i in range(width):
+            out[i] = uint8(int32(x[i] * factor + float32(128.5)))
+
+
+@_kernel
+def rescale(values: int, scales: int, bias: int, rows: int, width: int) -> None:
+    offsets = _floats(bias, 0, width)
+    for row in range(rows):
+        y, scale = _floats(values, row, width), _floats(scales, row, 1)[0]
+        for i in range(width):
+            y[i] = y[i] * scale + offsets[i]
+
+
+@_kernel
+def rescale_and_gate(values: int, scales: int, target: int, rows: int, width: int) -> None:
+    """GELU of each row's first half, in its tanh form, times its second half."""
+    for row in range(rows):
+        gates, ups = _floats(values, 2 * row, width), _floats(values, 2 * row + 1, width)
+        out, scale = _floats(target, row, width), _floats(scales, row, 1)[0]
+        for i in range(width):
+            x = gates[i] * scale
+            out[i] = (
+                x * ups[i] * scale / (float32(1) + _exp(x * (float32(-1.59576912) - float32(0.0713548163) * x * x)))
+            )
+
+
+@_kernel
+def add_norm(
+    source: int, update: int, weight: int, bias: int, target: int, rows: int, width: int, epsilon: float
+) -> None:
+    """A `bias` of 0 asks for the root-mean-square norm."""
+    weights, offsets = _floats(weight, 0, width), _floats(bias, 0, width)
+    for row in range(rows):
+        x, y, out = _floats(source, row, width), _floats(update, row, width), _floats(target, row, width)
+        total = squares = float32(0)
+        for i in range(width):
+            y[i] += x[i]
+            total += y[i]
+        mean = total / float32(width) if bias else float32(0)
+        for i in range(width):
+            squares += (y[i] - mean) * (y[i] - mean)
+        factor = float32(1 / np.sqrt(squares / width + epsilon))
+        for i in range(width):
+            out[i] = (y[i] - mean) * factor * weights[i]
+        if bias:
+            for i in range(width):
+                out[i] += offsets[i]
+
+
+@functools.cache
+def attention(width: int) -> Any:
+    """For heads of this width. Keys and values are bfloat16. Strides count elements, in torch's order."""
+
+    def attend(
+        queries: int, query_strides: Any, memory: int, memory_strides: Any, bias: int, bias_strides: Any,
+        target: int, shape: Any, span: int, scale: float,
+    ) -> None:  # fmt: skip
+        rows, heads, count, _ = shape
+        unpacked, weights = np.empty((2, span, width), float32), np.empty(span, float32)
+        for row in range(rows):
+            for head in range(heads):
+                ready = 0
+                for query in range(count):
+                    q = _floats(queries + 4 * _offset(query_strides, row, head, query), 0, width)
+                    biases, length = _floats(bias + 4 * _offset(bias_strides, row, head, query), 0, span), span
+                    while length > 1 and biases[length - 1] == -np.inf:
+                        length -= 1
+                    for part in range(2):
+                        for j in range(ready, length):
+                            at = part * memory_strides[0] + _offset(memory_strides[1:], row, head, j)
+                            halves = carray(_pointer(memory + 2 * at), width, uint16)
+                            for i in range(width):
+                                unpacked[part, j, i] = _from_bits(halves[i] << 16)
+                    ready, peak = max(ready, length), float32(-np.inf)
+                    for j in range(length):
+                        dot = float32(0)
+                        for i in range(width):
+                            dot += q[i] * unpacked[0, j, i]
+                        weights[j] = dot * float32(scale) + biases[j]
+                        peak = max(peak, weights[j])
+                    total = float32(0)
+                    for j in range(length):
+                        weights[j] = _exp(weights[j] - peak)
+                        total += weights[j]
+                    out = _floats(target, (row * count + query) * heads + head, width)
+                    out[:] = 0
+                    for j in range(length):
+                        share = weights[j] / total
+                        for i in range(width):
+                            out[i] += share * unpacked[1, j, i]
+
+    return _kernel(attend)
+
+
+@_inline
+def _offset(strides: Any, row: int, head: int, place: int) -> Any:
+    return strides[0] * row + strides[1] * head + strides[2] * place
