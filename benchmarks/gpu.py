@@ -85,7 +85,7 @@ def ctranslate2(smoke):
 
     bench = Bench(smoke)
     pieces = ["<s>", "</s>", "<unk>", *map(str, range(3, bench.model.config.vocab_size))]
-    bench.model.config.normalize_before = True
+    bench.model.config.normalize_before, bench.model.config.normalize_embedding = True, False
     spec = PegasusLoader().get_model_spec(bench.model)
     spec.register_source_vocabulary(pieces)
     spec.register_target_vocabulary(pieces)

@@ -132,7 +132,7 @@ def latency(kafka, redis):
                     producer.produce(topics.raw, json.dumps(story), str(number))
                     producer.poll(0)
 
-            threading.Thread(target=send).start()
+            threading.Thread(target=lambda: (send(), producer.flush(10))).start()
             while len(delays) < warm_up + timed:
                 number = int(consumer.poll(30).key())
                 delays.append((time.perf_counter() - sent[number]) * 1000)

@@ -4,7 +4,16 @@ import hashlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 MAX_STORY_BYTES = 2_000_000
 
@@ -30,7 +39,7 @@ def _in_utc(time: datetime) -> datetime:
 
 
 Time = Annotated[AwareDatetime, BeforeValidator(_refuse_bare_number), AfterValidator(_in_utc)]
-Label = Annotated[str, Field(max_length=_LONGEST_LABEL)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=_LONGEST_LABEL)]
 
 
 class Story(BaseModel):

@@ -17,12 +17,12 @@ _REST_SECONDS = 5  # After a failure, so that a hung Redis does not slow every b
 _log = logging.getLogger(__name__)
 
 
-class Draft(BaseModel):
+class Written(BaseModel):
     """What the model wrote for one input."""
 
     schema_version: Literal[1] = 1
-    characters_read: int
-    headlines: list[str]
+    headline: str | None
+    """Its best that passed the fact check, if any did."""
 
 
 class Cache:
@@ -37,7 +37,7 @@ class Cache:
             protocol=2,
         )
 
-    def get(self, keys: Sequence[str]) -> dict[str, Draft]:
+    def get(self, keys: Sequence[str]) -> dict[str, Written]:
         """The hits, in one round trip."""
         if not keys or time.monotonic() < self._resting_until:
             return {}
@@ -46,14 +46,14 @@ class Cache:
         except redis.RedisError as error:
             self._rest(error)
             return {}
-        return {key: draft for key, value in zip(keys, values, strict=True) if value and (draft := _parse(value))}
+        return {key: entry for key, value in zip(keys, values, strict=True) if value and (entry := _parse(value))}
 
-    def put(self, drafts: Mapping[str, Draft]) -> None:
-        if not drafts or time.monotonic() < self._resting_until:
+    def put(self, entries: Mapping[str, Written]) -> None:
+        if not entries or time.monotonic() < self._resting_until:
             return
         pipeline = self._redis.pipeline(transaction=False)
-        for key, draft in drafts.items():
-            pipeline.set(_KEY_PREFIX + key, draft.model_dump_json(), ex=self._expiry_seconds)
+        for key, entry in entries.items():
+            pipeline.set(_KEY_PREFIX + key, entry.model_dump_json(), ex=self._expiry_seconds)
         try:
             pipeline.execute()
         except redis.RedisError as error:
@@ -65,8 +65,8 @@ class Cache:
         self._resting_until = time.monotonic() + _REST_SECONDS
 
 
-def _parse(value: bytes) -> Draft | None:
+def _parse(value: bytes) -> Written | None:
     try:
-        return Draft.model_validate_json(value)
+        return Written.model_validate_json(value)
     except ValidationError:
         return None

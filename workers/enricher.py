@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from schemas.records import Enriched, Request
 from stream.runtime.errors import Rejected
 
-from .cache import Cache, Draft
+from .cache import Cache, Written
 from .compose import Generation, compose
 from .headline import best_headline
 from .model_thread import Job, ModelThread
@@ -59,9 +59,9 @@ class Enricher:
             if key not in self._waiting:
                 texts[key] = text
             self._waiting.setdefault(key, []).append(ticket)
-        for key, draft in (self._cache.get(list(texts)) if self._cache else {}).items():
-            headline, _ = best_headline(draft.headlines, texts.pop(key)[: draft.characters_read])
-            self._resolve(key, Generation(self._model.name, headline, cached=True))
+        for key, hit in (self._cache.get(list(texts)) if self._cache else {}).items():
+            del texts[key]
+            self._resolve(key, Generation(self._model.name, hit.headline, cached=True))
         if texts:
             prompts = zip(texts, self._model.prompter.prompts(list(texts.values())), strict=True)
             jobs = [Job(key, prompt, self._model.beam_widths[0], self._done) for key, prompt in prompts]
@@ -75,18 +75,18 @@ class Enricher:
             batch = self._done.get(timeout=seconds)
         except queue.Empty:
             return
-        widest, drafts, retries = self._model.beam_widths[-1], {}, []
+        widest, settled, retries = self._model.beam_widths[-1], {}, []
         for job in batch:
             written = [*job.earlier_headlines, *map(self._model.prompter.headline, job.hypotheses)]
             headline, good_enough = best_headline(written, job.prompt.text)
             if good_enough or job.beams == widest:
-                drafts[job.key] = Draft(characters_read=len(job.prompt.text), headlines=written)
+                settled[job.key] = Written(headline=headline)
                 self._resolve(job.key, Generation(self._model.name, headline, seconds=job.seconds))
             else:
                 retries.append(dataclasses.replace(job, beams=widest, earlier_headlines=written))
         self._thread.batcher.put(retries, self._priority)
         if self._cache:
-            self._cache.put(drafts)
+            self._cache.put(settled)
 
     def _resolve(self, key: str, generation: Generation) -> None:
         for ticket in self._waiting.pop(key):

@@ -3,8 +3,10 @@
 import ctypes
 import gc
 import hashlib
+import importlib
 import platform
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
 
@@ -19,7 +21,7 @@ from .prompting import RECIPES, Prompt, Prompter, Recipe
 
 _WARM_UP = "Acme said that its profit rose."
 _SECOND_TRY_BEAMS = 4
-_PROMPTING_VERSION = 1  # Raise it when the same input and settings would give other headlines than those cached.
+_RULES = ("stream.text", "workers.headline", "workers.prompting", "workers.vocabulary")
 
 
 class HeadlineModel:
@@ -43,7 +45,7 @@ class HeadlineModel:
         self._generator = checkpoint.generator(operations, decoding)
         self.batch_stories = self._generator.batch_rows
         self.full_batch_tokens = self.batch_stories * self.prompter.longest_source
-        identity = (_PROMPTING_VERSION, checkpoint.revision, operations.precision, recipe, decoding)
+        identity = (_rules_digest(), checkpoint.revision, operations.precision, recipe, decoding)
         self._key_seed = hashlib.sha256(repr(identity).encode())
         del checkpoint
         self.generate(self.prompter.prompts([_WARM_UP]), settings.beams)  # No story should wait for a compiler.
@@ -56,6 +58,17 @@ class HeadlineModel:
 
     def generate(self, prompts: Sequence[Prompt], beams: int) -> list[Hypotheses]:
         return self._generator.generate([prompt.source for prompt in prompts], beams)
+
+
+def _rules_digest() -> str:
+    """Of the code that prompts and checks, so that a stricter check never serves what a laxer one cached."""
+    digest = hashlib.sha256()
+    for name in _RULES:
+        source = Path(str(importlib.import_module(name).__file__))
+        files = [*source.parent.rglob("*.py"), *source.parent.rglob("*.txt")] if source.stem == "__init__" else [source]
+        for file in sorted(files):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def _release_freed_memory() -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stream.text.facts.lexicon import HEADLINE_WORDS, lemma, present_tense
 
-from .engine.contract import ANYWHERE, OwnToken
+from .engine.contract import OwnToken
 
 _EDGE_PUNCTUATION = "\"'“”‘’()[],.;:!?"
 _JOINTS = ("'s", "'", ",", ".", "-", ":", ";")
@@ -18,8 +18,10 @@ _LONGEST_WORD = 60
 
 
 class _Spellings(NamedTuple):
-    links: dict[tuple[int, int], None]
-    """Each token with the one before it, in order."""
+    starts: dict[int, OwnToken]
+    """The first tokens, except general ones."""
+    links: dict[OwnToken, None]
+    """Each later token, bound to the one before it."""
     final: frozenset[int]
     """The tokens at which the word may end."""
 
@@ -34,34 +36,38 @@ class Vocabulary:
         self._spellings = functools.lru_cache(1 << 14)(self._spell)
 
     def own(self, text: str) -> list[OwnToken]:
-        links: dict[tuple[int, int], None] = {}
-        final = set(self._general)
+        starts: dict[int, OwnToken] = {}
+        links: dict[OwnToken, None] = {}
+        final: set[int] = set()
         for index, word in enumerate(text.split()):
             spellings = self._spellings(word[:_LONGEST_WORD], index == 0)
+            starts |= spellings.starts
             links |= spellings.links
             final |= spellings.final
-        free = self._general.union(token for token, after in links if after == ANYWHERE)
-        own = []
-        for token, after in links:
-            binding = after != ANYWHERE and after not in final
-            if binding or token not in (self._general if after == ANYWHERE else free):
-                own.append(OwnToken(token, after, binding))
+        own = list(starts.values())
+        for link in links:
+            if link.after not in final and link.after not in self._general:
+                own.append(link)
+            elif link.token not in starts and link.token not in self._general:  # A word may also end before it.
+                own.append(OwnToken(link.token, link.after))
         return own
 
     def _spell(self, word: str, opens_text: bool) -> _Spellings:
         word = word.strip(_EDGE_PUNCTUATION) + "." * bool(_ENDS_IN_INITIAL.search(word))
         # BART spells a text's first word without the space that all others start with.
         texts = [word] * opens_text + [f" {variant}" for variant in _variants(word)]
-        links: dict[tuple[int, int], None] = {}
-        final = set()
+        starts, final = {}, set()
+        links: dict[OwnToken, None] = {}
         for tokens in map(self._encode, texts if word else []):
             if tokens and self._special.isdisjoint(tokens):
-                links |= dict.fromkeys(zip(tokens, [ANYWHERE, *tokens], strict=False))
+                if tokens[0] not in self._general:
+                    starts[tokens[0]] = OwnToken(tokens[0])
                 final.add(tokens[-1])
                 for token, following in itertools.pairwise(tokens):
+                    links[OwnToken(following, token, binding=True)] = None
                     if self._decode([following]).startswith(_INNER_JOINTS) and self._decode([token]).strip():
                         final.add(token)
-        return _Spellings(links, frozenset(final))
+        return _Spellings(starts, links, frozenset(final))
 
     def _everyday_tokens(self) -> set[int]:
         """Whole words, the ending "s" and punctuation: no digit, and no piece that a name could be spelt from."""

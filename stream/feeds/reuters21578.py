@@ -19,6 +19,7 @@ _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 
 # Also cuts before a start tag, so that a record with no end tag does not swallow the next.
 _BETWEEN_RECORDS = re.compile(rb"(?:\A\xef\xbb\xbf)?<!DOCTYPE[^>]{0,40}>\s?|(?:\r\n?|\n)(?=<REUTERS )")
+_UTF_8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 _ID = re.compile(r'NEWID="([^"]{1,40})"')
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})\s+(\d\d?):(\d\d):(\d\d)(?:\.(\d\d))?")
 _TOPIC = re.compile(r"<D>([^<]*)</D>")
@@ -30,6 +31,8 @@ def read(file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
 
 
 def _parse(record: bytes) -> Story:
+    if not record.isascii() and _UTF_8.search(record):
+        raise Rejected("undecodable", "it was saved as UTF-8, but this format is Latin-1: save it as Latin-1")
     sgml = record.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     story_id = _ID.search(sgml)
     if not story_id or sgml.count("<REUTERS ") != 1 or not sgml.rstrip().endswith("</REUTERS>"):

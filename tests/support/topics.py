@@ -8,7 +8,8 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 
 def produce(address, topic, messages):
     """Each message is (key, value); a dict is sent as JSON."""
-    producer = Producer({"bootstrap.servers": address, "enable.idempotence": True, "message.max.bytes": 5_000_000})
+    limits = {"message.max.bytes": 5_000_000, "queue.buffering.max.messages": 0}
+    producer = Producer({"bootstrap.servers": address, "enable.idempotence": True, **limits})
     errors = []
     for key, value in messages:
         encoded = json.dumps(value) if isinstance(value, dict) else value

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 # Not plain fastmath, which assumes that nothing is infinite.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_intrinsic: Callable[[Any], Any] = intrinsic
 _inline: Callable[[Any], Any] = numba.njit(inline="always", **_OPTIONS)
 
 
@@ -24,14 +25,14 @@ def _kernel(function: Any) -> Any:
         return numba.njit(**_OPTIONS)(function)
 
 
-@intrinsic
+@_intrinsic
 def _pointer(_: Any, address: Any) -> Any:
     return numba.types.voidptr(address), lambda context, builder, signature, values: builder.inttoptr(
         values[0], context.get_value_type(signature.return_type)
     )
 
 
-@intrinsic
+@_intrinsic
 def _from_bits(_: Any, bits: Any) -> Any:
     return float32(int32), lambda context, builder, signature, values: builder.bitcast(
         values[0], context.get_value_type(float32)

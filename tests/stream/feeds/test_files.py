@@ -115,6 +115,10 @@ def test_a_bad_record_costs_only_itself(read):
     assert [story["id"] for story in rest] == ["2", "3"]
 
 
+def test_sgml_saved_as_utf_8_is_refused_rather_than_garbled(read):
+    assert "saved as UTF-8" in read("a.sgm", SGML.decode("latin-1").encode())[0].detail
+
+
 def test_an_oversized_record_keeps_a_prefix_and_a_hash(read):
     line = b'{"body": "' + b"x" * 2 * MAX_STORY_BYTES + b'"}'
     letter, *rest = read("a.jsonl", line + b"\n" + LINES)

@@ -68,7 +68,8 @@ def test_activated_layers(fast, activation, gated, has_bias, rows):
 
 
 @pytest.mark.parametrize("family", ["pegasus", "bart", "t5"])
-def test_tritons_kernels_write_what_plain_torch_does(family, caplog):
+def test_tritons_kernels_write_what_plain_torch_does(family, caplog, monkeypatch):
+    monkeypatch.setattr("workers.engine.native._MOST_CPU_REPLICAS", 1)  # The interpreter is for one thread.
     model, sources = random_model(CONFIGS[family]()), [Source(range(4, 21)), Source(range(30, 35))]
     decoding = Decoding(20, 3, (2,))
     ours = NativeGenerator(model, triton_operations(), decoding).generate(sources, 2)
