@@ -13,6 +13,7 @@ from stream.text.facts.passage import CLAUSE_END, Passage
 from stream.text.tickers import without_codes
 
 _FINAL_STOP = re.compile(r"(?<!\b[A-Za-z])\.$")
+_LOWER_CASE_START = re.compile(r"[a-z]+[ ']")  # But not "eBay" or "u.s.".
 _PADDING = re.compile(r"\b(?:the|^The) (?=\w)|(?<=\w),? (?:Inc|Corp|Ltd|Plc)\b\.?")
 
 # Chosen on the validation split of the headline corpus.
@@ -47,7 +48,8 @@ def fallback_headline(request: Request) -> tuple[str | None, HeadlineOrigin | No
 
 def _versions(candidate: str, story: Passage) -> Iterator[Passage]:
     candidate = _PADDING.sub("", _FINAL_STOP.sub("", candidate))
-    candidate = candidate[:1].upper() + candidate[1:] if candidate.partition(" ")[0].islower() else candidate
+    if _LOWER_CASE_START.match(candidate):
+        candidate = candidate[0].upper() + candidate[1:]
     for text in [*leading_clauses(candidate), candidate] if len(candidate) > AIMED_LENGTH else [candidate]:
         headline = Passage(text)
         yield headline

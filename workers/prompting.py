@@ -28,7 +28,7 @@ class Recipe:
     headline_tokens: int = 28
 
 
-RECIPES = {"t5": Recipe("Write a title.", enough_characters=100, story_tokens=64, headline_tokens=24)}
+RECIPES = {"t5": Recipe("Write a short title.", enough_characters=100, story_tokens=64, headline_tokens=26)}
 """By model family. PEGASUS strays from very short input, so the others read all that fits."""
 
 

@@ -18,9 +18,10 @@ _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 
 _ROLE = re.compile(
     r"\b(?:(?P<level>(?<!up )(?<!rights )to)"
-    r"|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after|preliminary)"
+    r"|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after)"
     r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
-    r"(?: (?:an?|about|around|revised|record|loss|profit|of|provisional|adjusted|seasonally|nearly|almost|real))* $",
+    r"(?: (?:an?|about|around|revised|record|loss|profit|of|provisional|preliminary|adjusted|seasonally"
+    r"|nearly|almost|real))* $",
     re.IGNORECASE,
 )
 

@@ -10,10 +10,13 @@ from .passage import Passage
 
 _SHORTEST_CLAUSE = 32
 _BREAK = re.compile(r"[,;] | [-–—] | (?:after|as|amid|citing|following|while|because|which|according|despite) ")
-_TURNS_THE_SENSE = NEGATORS | frozenset(
+_TURNS_THE_SENSE = NEGATORS - {"decline", "declines", "declined"} | frozenset(
     "if unless untrue false unfounded baseless wrong incorrect rejected dismissed".split()
 )
-_VERB = re.compile(r" (?:[a-z]+ed|will|is|are|was|were|has|have|had|said|says|to|rose|fell|cut|sold|won|lost|set) ")
+_VERB = re.compile(
+    r"(?<!\d)(?<!'s)(?<!the)(?<! a) [a-z]+ed "
+    r"| (?:will|is|are|was|were|has|have|had|said|says|to|rose|fell|cut|sold|won|lost|set) "
+)
 _MOST_CHARACTERS_READ = 1000
 
 

@@ -7,7 +7,7 @@ from .passage import CLAUSE_END, Passage
 _AXES = {
     "move": (
         """rise rises rose risen rising up raise raises raised raising increase increases increased
-        increasing gain gains gained climb climbs climbed jump jumps jumped surge surges surged soar
+        increasing gain gains gained climb climbs climbed jump jumps jumped surge surges surged surging soar
         soars soared boost boosts boosted boosting hike hikes hiked higher grow grows grew grown growing
         growth upgrade upgrades upgraded rally rallies rallied rebound rebounds rebounded widen widens
         widened widening improve improves improved improvement improving stronger strengthen strengthens
@@ -143,7 +143,7 @@ def _side_of_deal(party: str, words: list[str], places: list[tuple[int, int]]) -
         return None
     marker = "to" if end else "from"
     last = len(words) - 1 - words[::-1].index(party)
-    if last > place and marker in words[max(place + 1, last - 4) : last]:
+    if place < last < place + 16 and marker in words[max(place + 1, last - 4) : last]:
         return 1 - end
     return end if words.index(party) < place and len({end for _, end in places}) == 1 else None
 

@@ -23,9 +23,9 @@ def malformed(headline: Passage, story: Passage) -> str | None:
     if len(text) > LONGEST_HEADLINE:
         return "too long"
     ends_in_name = text.endswith(" A") and words[-2] in ("class", "series")
-    if (words[-1] in DANGLING_WORDS and not ends_in_name) or text[-1] in ",;:-–—(/&$£€…" or text.endswith(".."):
+    if (words[-1] in DANGLING_WORDS and not ends_in_name) or text[-1] in ",;:-–—(/&$£€…" or text.endswith(("..", "-s")):
         return "cut off"
-    if text.count("(") != text.count(")") or text.count('"') % 2:
+    if text.count("(") != text.count(")") or text.replace('"s ', "").count('"') % 2:
         return "cut off"
     if len(set(words)) < len(words) and _repeats(words, story):
         return "repeating"

@@ -7,7 +7,7 @@ from .passage import CLAUSE_END, Passage
 
 NEGATORS = frozenset(
     """not no never neither nor unlikely unable deny denies denied denying refuse refuses refused fail fails failed
-    rules ruled""".split()
+    rules ruled decline declines declined""".split()
 )
 _NEGATIVE_IN_SENSE = frozenset(
     """without none nothing little non reject rejects rejected oppose opposes opposed against unchanged halt halts
@@ -15,18 +15,15 @@ _NEGATIVE_IN_SENSE = frozenset(
     terminated drops withdraws withdrew withdrawn doubt doubts doubtful dismiss dismisses dismissed decline declines
     declined failure refusal denial untrue false unfounded unaware miss misses missed stop stops stopped ban bans
     banned bars barred blocks blocked delay delays delayed postpones postponed lacks lack scraps scrapped abandons
-    abandoned yet""".split()
+    abandoned yet fail fails failed""".split()
 )
-_HEDGES = frozenset("may might could considering exploring weighing studying rumored rumoured possible".split())
+_HEDGES = frozenset("may might could considering exploring weighing studying rumored rumoured".split())
 _HEDGED_IN_SENSE = _HEDGES | frozenset(
     """consider considers explore explores weigh weighs study studies mulls eyes talks talk seeks seek
     seen sees likely would can if rumor rumors rumour rumours proposes proposal proposed warns fears
-    hopes wants expects expected possibility potential""".split()
+    hopes wants expects expected possible possibility potential""".split()
 )
 _ENDS_SCOPE = frozenset([CLAUSE_END, *"but because although though while despite and said after until unless".split()])
-_BEFORE_A_MONTH = frozenset(
-    "in on of for to from by until since last next early late mid during through the a its and".split()
-)
 
 
 def reversed_negation(headline: Passage, story: Passage) -> str | None:
@@ -35,7 +32,7 @@ def reversed_negation(headline: Passage, story: Passage) -> str | None:
     denied, affirmed = _split_by_scope(story.words, _is_negator)
     stated_denied, stated_affirmed = _split_by_scope(headline.words, _is_negator)
     if not any(_is_negator(headline.words, index) for index in range(len(headline.words))):
-        if NEGATORS.isdisjoint(headline.vocabulary) and _NEGATIVE_IN_SENSE.isdisjoint(headline.vocabulary):
+        if _NEGATIVE_IN_SENSE.isdisjoint(headline.vocabulary):
             return next((word for word in stated_affirmed if word in denied and word not in affirmed), None)
         return None
     if not _NEGATIVE_IN_SENSE.isdisjoint(story.vocabulary) and not any(
@@ -51,7 +48,8 @@ def reversed_negation(headline: Passage, story: Passage) -> str | None:
 def dropped_hedge(headline: Passage, story: Passage) -> str | None:
     if _HEDGES.isdisjoint(story.vocabulary) or not _HEDGED_IN_SENSE.isdisjoint(headline.vocabulary):
         return None
-    hedged, certain = _split_by_scope(story.words, _is_hedge)
+    hedges = _HEDGES if " may " in story.text else _HEDGES - {"may"}  # With a capital, it is the month.
+    hedged, certain = _split_by_scope(story.words, lambda words, index: words[index] in hedges)
     return next((word for word in map(lemma, headline.words) if word in hedged and word not in certain), None)
 
 
@@ -62,15 +60,11 @@ def _is_negator(words: list[str], index: int) -> bool:
     following = words[index + 1] if index + 1 < len(words) else ""
     if word in ("rules", "ruled"):
         return following == "out"
+    if word.startswith("declin"):
+        return not {"comment", "say", "disclose"}.isdisjoint(words[index + 1 : index + 3])
     if word.startswith("fail"):
         return following == "to"
     return following not in ("only", "later", "more", "less", "disclosed") and not following.isdigit()
-
-
-def _is_hedge(words: list[str], index: int) -> bool:
-    if words[index] == "may":
-        return words[index - 1] not in _BEFORE_A_MONTH and "".join(words[index + 1 : index + 2]).isalpha()
-    return words[index] in _HEDGES
 
 
 def _split_by_scope(

@@ -77,6 +77,11 @@ CASES = {
         "Zelmont raises $5.5 billion": "figure",
         "Zelmont sells radio stations": "hedge",
     },
+    "Genrad declined to comment on its stock. The target for November/May has been set at a preliminary 10.2 pct.": {
+        "Genrad will not comment on stock": None,
+        "Genrad target set at 10.2 pct": None,
+        "Genrad comments on its stock": "negation",
+    },
     DIVIDEND: {
         "Keldwyn cuts dividend to $0.11": None,
         "Keldwyn sets 2-for-1 split": None,
