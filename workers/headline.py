@@ -14,12 +14,18 @@ from stream.text.tickers import without_codes
 
 _FINAL_STOP = re.compile(r"(?<!\b[A-Za-z])\.$")
 _LOWER_CASE_START = re.compile(r"[a-z]+[ ']")  # But not "eBay" or "u.s.".
-_PADDING = re.compile(r"\b(?:the|^The) (?=\w)|(?<=\w),? (?:Inc|Corp|Ltd|Plc)\b\.?")
+_PADDING = re.compile(
+    r"\b(?:the|^The) (?=\w)|(?<=\w),? (?:Inc|Corp|Ltd|Plc|PLC|(?<!and )(?<!& )Co)\b(?![-'])\.?"
+    r"|\b(?:an?|^An?(?= [a-z])) (?=\w)(?!(?i:and|few|little|lot|share|year|month|week|day|hour|barrel|tonne|ton|pound|lb"
+    r"|bushel|ounce|gallon|kilo|half|third|quarter|fifth|tenth|dozen|hundred|thousand|[mb]illion|point|percentage)\b)"
+)
+_SAID_IT = re.compile(r" said (?:today )?(?:that )?it(?= (?:has|had|will|is|was|[a-z]+ed)\b)")
+_LONGEST_LEAD = 1000
 
 # Chosen on the validation split of the headline corpus.
 _WORD_DECAY = 0.9
 _USUAL_WORDS = 7
-_ENOUGH_FOCUS = 0.13
+_ENOUGH_FOCUS = 0.11
 
 
 def best_headline(candidates: Sequence[str], text_read: str) -> tuple[str | None, bool]:
@@ -43,13 +49,20 @@ def fallback_headline(request: Request) -> tuple[str | None, HeadlineOrigin | No
     if story.headline:
         return cut_to_headline(story.headline), "wire"
     lead = story.body[slice(*request.sentences[0])]
-    return cut_to_headline(_FINAL_STOP.sub("", without_codes(lead)) or lead), "lead"
+    plain = without_codes(lead[:_LONGEST_LEAD])
+    return cut_to_headline(
+        _tidy(_SAID_IT.sub("", plain, 1)) or lead if request.shape == "prose" else plain or lead
+    ), "lead"
+
+
+def _tidy(sentence: str) -> str:
+    """In a headline's style: no final stop, articles or company forms."""
+    text = _PADDING.sub("", _FINAL_STOP.sub("", sentence))
+    return text[0].upper() + text[1:] if _LOWER_CASE_START.match(text) else text
 
 
 def _versions(candidate: str, story: Passage) -> Iterator[Passage]:
-    candidate = _PADDING.sub("", _FINAL_STOP.sub("", candidate))
-    if _LOWER_CASE_START.match(candidate):
-        candidate = candidate[0].upper() + candidate[1:]
+    candidate = _tidy(candidate)
     for text in [*leading_clauses(candidate), candidate] if len(candidate) > AIMED_LENGTH else [candidate]:
         headline = Passage(text)
         yield headline

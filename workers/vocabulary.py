@@ -15,6 +15,18 @@ _JOINTS = ("'s", "'", ",", ".", "-", ":", ";")
 _INNER_JOINTS = ("-", "'", "’", "/")
 _ENDS_IN_INITIAL = re.compile(r"\b[A-Z]\.$")
 _LONGEST_WORD = 60
+_ABBREVIATIONS = {
+    "securities and exchange commission": "SEC",
+    "food and drug administration": "FDA",
+    "international monetary fund": "IMF",
+    "international business machines": "IBM",
+    "general motors": "GM",
+    "federal reserve": "Fed",
+    "united states": "U.S.",
+    "initial public offering": "IPO",
+    "chief executive": "CEO",
+    "chief financial officer": "CFO",
+}
 
 
 class _Spellings(NamedTuple):
@@ -39,7 +51,9 @@ class Vocabulary:
         starts: dict[int, OwnToken] = {}
         links: dict[OwnToken, None] = {}
         final: set[int] = set()
-        for index, word in enumerate(text.split()):
+        lower = text.lower()
+        abbreviations = [short for name, short in _ABBREVIATIONS.items() if name in lower]
+        for index, word in enumerate(text.split() + abbreviations):
             spellings = self._spellings(word[:_LONGEST_WORD], index == 0)
             starts |= spellings.starts
             links |= spellings.links

@@ -22,6 +22,7 @@ STORY = "Sarnex Energy Plc sold €750 million of green bonds after demand from 
             ["Sarnex Energy sells €750 million of green bonds after demand from pension funds gr…"],
             "Sarnex Energy sells €750 million of green bonds",
         ),
+        (["A lead manager sells Sarnex a bond for a year"], "Lead manager sells Sarnex bond for a year"),
         (["Borel sells green bonds", "Sarnex sells green bo…"], None),
     ],
 )
@@ -38,7 +39,7 @@ def test_then_comes_the_wires_headline_and_then_the_lead():
     failed = Generation("model", None)
     by_wire, by_lead = (compose(request_for(body=STORY, headline=own), failed) for own in ("Sarnex prices bond", ""))
     assert (by_wire.headline, by_wire.headline_origin) == ("Sarnex prices bond", "wire")
-    assert (by_lead.headline, by_lead.headline_origin) == ("Sarnex Energy Plc sold €750 million of green bonds", "lead")
+    assert (by_lead.headline, by_lead.headline_origin) == ("Sarnex Energy sold €750 million of green bonds", "lead")
 
 
 def test_a_long_wire_headline_is_cut_but_kept_whole_beside_it():

@@ -38,6 +38,8 @@ def cut_to_headline(sentence: str) -> str:
         if _VERB.search(clause) and not first_fault(Passage(clause), whole):
             return clause
     start = cut_at_word(whole, LONGEST_HEADLINE - 1)
+    if start.count('"') % 2 and start.rindex('"') > _SHORTEST_CLAUSE:  # Half a quotation may say the opposite.
+        start = cut_at_word(whole, start.rindex('"'))
     if turn := _turning_words(sentence, len(start)):
         start = cut_at_word(whole, LONGEST_HEADLINE - len(turn) - 3)
         return f"{start}… {turn}…"

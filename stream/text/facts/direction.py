@@ -78,6 +78,9 @@ _STRONG_CLAIMS = {
         "triple triples tripled": "tripl trebl",
         "halve halves halved": "halv half",
         "record": "record all-time ever",
+        "quarterly": "quarter qtr qtly",
+        "monthly": "month",
+        "weekly": "week",
         "low lows lowest": "low",
         "highs highest": "high record peak",
     }.items()
@@ -103,7 +106,8 @@ def reversed_direction(headline: Passage, story: Passage) -> str | None:
             if axis in _NEEDS_EVIDENCE and not _is_hinted(story, (axis, end)):
                 return word
         elif axis == "deal":
-            if _side_of_deal(headline.words[0], story.words, places) not in (None, end) and index:
+            is_passive = "by" in headline.words[index:] or headline.words[index - 1] in ("be", "for", "is")
+            if index and not is_passive and _side_of_deal(headline.words[0], story.words, places) not in (None, end):
                 return word
         elif end not in ends or (len(ends) == 2 and _nearest_end(headline, index, story, places) != end):
             return word
@@ -145,6 +149,8 @@ def _side_of_deal(party: str, words: list[str], places: list[tuple[int, int]]) -
     last = len(words) - 1 - words[::-1].index(party)
     if place < last < place + 16 and marker in words[max(place + 1, last - 4) : last]:
         return 1 - end
+    if end == 0 and place < last < place + 8 and words[last - 1] in (words[place], "of", "in"):
+        return 1  # It is what is bought.
     return end if words.index(party) < place and len({end for _, end in places}) == 1 else None
 
 

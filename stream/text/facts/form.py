@@ -1,8 +1,8 @@
-"""A headline is not empty, repeating, cut off or too long."""
+"""A headline is not empty, repeating, cut off, garbled or too long."""
 
 import itertools
 
-from .lexicon import FUNCTION_WORDS
+from .lexicon import FUNCTION_WORDS, is_headline_word, is_plain_word
 from .passage import CLAUSE_END, Passage
 
 AIMED_LENGTH = 64
@@ -13,6 +13,7 @@ DANGLING_WORDS = frozenset(
     has have had will would be about after against amid between despite during including per under via
     which who whose""".split()
 )
+_ABBREVIATED_UNITS = frozenset("dlr dlrs pct mln bln cts".split())
 _FEWEST_WORDS = 3
 
 
@@ -29,7 +30,22 @@ def malformed(headline: Passage, story: Passage) -> str | None:
         return "cut off"
     if len(set(words)) < len(words) and _repeats(words, story):
         return "repeating"
-    return None
+    return "garbled" if _is_garbled(headline, story) else None
+
+
+def _is_garbled(headline: Passage, story: Passage) -> bool:
+    """What a model writes when the word that it wanted is not allowed: a unit with no number, a name as a filler."""
+    if headline.words[0] == "said" or "--" in headline.text.replace(" -- ", ""):
+        return True
+    if not _ABBREVIATED_UNITS.isdisjoint(headline.vocabulary):
+        counted = " ".join(headline.text[figure.start : figure.end] for figure in headline.figures)
+        if _ABBREVIATED_UNITS & headline.vocabulary - Passage(counted).vocabulary:
+            return True
+    return any(
+        word.islower() and word in story.vocabulary and word not in story.text and not is_plain_word(word)
+        for word in headline.text.split()
+        if not is_headline_word(word)
+    )
 
 
 def _repeats(words: list[str], story: Passage) -> bool:

@@ -16,7 +16,7 @@ _SAME = [
     portugal,portuguese belgium,belgian canada,canadian mexico,mexican argentina,argentine peru,peruvian
     thailand,thai taiwan,taiwanese philippines,philippine,filipino ussr,soviet,soviets ukraine,ukrainian
     hungary,hungarian lebanon,lebanese afghanistan,afghan fed,federal_reserve ceo,chief_executive cfo,chief_financial
-    ipo,public_offering usda,agriculture_department qtr,quarter qtly,qtrly,quarterly govt,government intl,international
+    ipo,public_offering gm,general_motors usda,agriculture_department qtr,quarter qtly,qtrly,quarterly govt,government intl,international
     corp,corporation inc,incorporated co,company ltd,limited""".split()
 ] + [[month, month[:3], month[:4]] for month in MONTHS if len(month) > 4]
 _ALIASES = {name: {other.replace("_", " ") for other in group} for group in _SAME for name in group}
@@ -26,6 +26,7 @@ _UNIT_WORDS = frozenset(
 )
 _FORMERLY_ANGLED = re.compile(r"\(([A-Z]{1,5})\)")
 _INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z])+\b|\b[A-Z](?=\.)")
+_NEW_RATING = re.compile(r" to ([A-D][A-Da-c]{0,2}-?\d?(?:-plus|-minus|[+-])?)(?![\w-])")
 _UNITED_STATES = re.compile(r"\bU\.?S\b")
 
 
@@ -38,6 +39,9 @@ def unsupported_name(headline: Passage, story: Passage) -> str | None:
         for initials in _INITIALS.findall(headline.text):
             if initials not in story.text and not _is_in_story(initials.replace(".", "").lower(), story):
                 return str(initials)
+    for rating in _NEW_RATING.findall(headline.text):
+        if f"from {rating}" in story.text and rating not in _NEW_RATING.findall(story.text):
+            return str(rating)
     for word in sorted(headline.vocabulary - story.vocabulary):
         if not (word == CLAUSE_END or _is_everyday(word, headline) or _is_in_story(word, story)):
             if any(map(str.isdigit, word)):

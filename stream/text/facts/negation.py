@@ -7,7 +7,7 @@ from .passage import CLAUSE_END, Passage
 
 NEGATORS = frozenset(
     """not no never neither nor unlikely unable deny denies denied denying refuse refuses refused fail fails failed
-    rules ruled decline declines declined""".split()
+    rules ruled bars barred decline declines declined""".split()
 )
 _NEGATIVE_IN_SENSE = frozenset(
     """without none nothing little non reject rejects rejected oppose opposes opposed against unchanged halt halts
@@ -17,13 +17,15 @@ _NEGATIVE_IN_SENSE = frozenset(
     banned bars barred blocks blocked delay delays delayed postpones postponed lacks lack scraps scrapped abandons
     abandoned yet fail fails failed""".split()
 )
-_HEDGES = frozenset("may might could considering exploring weighing studying rumored rumoured".split())
+_HEDGES = frozenset("may might could considering exploring weighing studying rumored rumoured whether if".split())
 _HEDGED_IN_SENSE = _HEDGES | frozenset(
     """consider considers explore explores weigh weighs study studies mulls eyes talks talk seeks seek
     seen sees likely would can if rumor rumors rumour rumours proposes proposal proposed warns fears
     hopes wants expects expected possible possibility potential""".split()
 )
-_ENDS_SCOPE = frozenset([CLAUSE_END, *"but because although though while despite and said after until unless".split()])
+_ENDS_SCOPE = frozenset(
+    [CLAUSE_END, *"but because although though while despite and said after until unless whether".split()]
+)
 
 
 def reversed_negation(headline: Passage, story: Passage) -> str | None:
@@ -75,10 +77,10 @@ def _split_by_scope(
     outside: dict[str, None] = {}
     target = outside
     for index, word in enumerate(words):
-        if word in _ENDS_SCOPE:
-            target = outside
-        elif (word in NEGATORS or word in _HEDGES) and opens(words, index):
+        if (word in NEGATORS or word in _HEDGES) and opens(words, index):
             target = inside
+        elif word in _ENDS_SCOPE:
+            target = outside
         elif word not in FUNCTION_WORDS:
             target[lemma(word)] = None
     return inside, outside

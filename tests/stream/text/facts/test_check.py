@@ -82,6 +82,20 @@ CASES = {
         "Genrad target set at 10.2 pct": None,
         "Genrad comments on its stock": "negation",
     },
+    "Corvane said a group led by Borel agreed to acquire Corvane's business, and will pay 2.25 dlrs if Jo Wexlow stays.": {
+        "Borel to acquire Corvane": None,
+        "Corvane to be acquired by Borel": None,
+        "Corvane to acquire Borel": "direction",
+        "Borel will pay quarterly": "direction",
+        "Borel will pay dlrs": "form",
+        "Borel to acquire wexlow business": "form",
+        "Jo Wexlow stays at Corvane": "hedge",
+    },
+    "Pennick raised Acme's rating to A-1-plus from A-1, and declined to comment on whether Borel's had changed.": {
+        "Pennick raises Acme to A-1-plus": None,
+        "Pennick raises Acme to A-1": "name",
+        "Pennick says no change for Borel": "hedge",
+    },
     DIVIDEND: {
         "Keldwyn cuts dividend to $0.11": None,
         "Keldwyn sets 2-for-1 split": None,
