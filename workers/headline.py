@@ -16,8 +16,9 @@ _FINAL_STOP = re.compile(r"(?<!\b[A-Za-z])\.$")
 _LOWER_CASE_START = re.compile(r"[a-z]+[ ']")  # But not "eBay" or "u.s.".
 _PADDING = re.compile(
     r"\b(?:the|^The) (?=\w)|(?<=\w),? (?:Inc|Corp|Ltd|Plc|PLC|(?<!and )(?<!& )Co)\b(?![-'])\.?"
-    r"|\b(?:an?|^An?(?= [a-z])) (?=\w)(?!(?i:and|few|little|lot|share|year|month|week|day|hour|barrel|tonne|ton|pound|lb"
-    r"|bushel|ounce|gallon|kilo|half|third|quarter|fifth|tenth|dozen|hundred|thousand|[mb]illion|point|percentage)\b)"
+    r"|\b(?:an?|^An?(?= [a-z])) (?=\w)(?!(?i:and|few|little|lot|share|year|month|week|day|hour|barrel|tonne|ton"
+    r"|pound|lb|bushel|ounce|gallon|kilo|half|third|quarter|fifth|tenth|dozen|hundred|thousand"
+    r"|[mb]illion|point|percentage)\b)"
 )
 _SAID_IT = re.compile(r" said (?:today )?(?:that )?it(?= (?:has|had|will|is|was|[a-z]+ed)\b)")
 _LONGEST_LEAD = 1000

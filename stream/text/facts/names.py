@@ -16,7 +16,8 @@ _SAME = [
     portugal,portuguese belgium,belgian canada,canadian mexico,mexican argentina,argentine peru,peruvian
     thailand,thai taiwan,taiwanese philippines,philippine,filipino ussr,soviet,soviets ukraine,ukrainian
     hungary,hungarian lebanon,lebanese afghanistan,afghan fed,federal_reserve ceo,chief_executive cfo,chief_financial
-    ipo,public_offering gm,general_motors usda,agriculture_department qtr,quarter qtly,qtrly,quarterly govt,government intl,international
+    ipo,public_offering gm,general_motors
+    usda,agriculture_department qtr,quarter qtly,qtrly,quarterly govt,government intl,international
     corp,corporation inc,incorporated co,company ltd,limited""".split()
 ] + [[month, month[:3], month[:4]] for month in MONTHS if len(month) > 4]
 _ALIASES = {name: {other.replace("_", " ") for other in group} for group in _SAME for name in group}

@@ -94,7 +94,7 @@ CASES = {
     "Pennick raised Acme's rating to A-1-plus from A-1, and declined to comment on whether Borel's had changed.": {
         "Pennick raises Acme to A-1-plus": None,
         "Pennick raises Acme to A-1": "name",
-        "Pennick says no change for Borel": "hedge",
+        "Pennick says no change for Borel": "negation",
     },
     DIVIDEND: {
         "Keldwyn cuts dividend to $0.11": None,
