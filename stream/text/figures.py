@@ -229,5 +229,10 @@ def _share_unit(first: Mention, second: Mention, text: str) -> None:
         and not is_level
     ):
         second.unit, second.power = first.unit, min(first.power, 0) or second.power
-    elif first.unit is None and first.power > 0 and second.power > 0 and _COMPARES.fullmatch(between):
+    elif (
+        first.unit is None
+        and first.power > 0
+        and second.power > 0
+        and (between == " of its " or _COMPARES.fullmatch(between))
+    ):
         first.unit, first.borrowed_from = second.unit, second.start

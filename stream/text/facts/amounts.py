@@ -1,5 +1,6 @@
 """Every figure in a headline is one of its story's, in value, scale, currency and unit."""
 
+import itertools
 import math
 import re
 
@@ -16,8 +17,9 @@ _DROPPABLE_UNITS = frozenset(MEASURES.values()) - {"bpd"}
 _DURATION_UNITS = frozenset(DURATIONS.values())
 _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 
+_OUT_OF = re.compile(r",? (?:[a-z]+,? ){0,2}(?:out of|of (?:its|the|their))(?: [a-z]+){0,3} ")
 _ROLE = re.compile(
-    r"\b(?:(?P<level>(?<!up )(?<!rights )to)"
+    r"\b(?:(?P<ceiling>up to|as (?:much|many|high) as|maximum)|(?P<level>(?<!rights )to)"
     r"|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after)"
     r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
     r"(?: (?:an?|about|around|revised|record|loss|profit|of|provisional|preliminary|adjusted|seasonally"
@@ -65,7 +67,11 @@ def _agrees(headline: Passage, stated: Mention, story: Passage, source: Mention)
         return False
     if not (math.isclose(stated.value, source.value) or _is_honest_rounding(stated, source)):
         return False
+    if _is_range_end(story, source) and not _is_range_end(headline, stated):
+        return False
     stated_role, role = _role(headline, stated), _role(story, source)
+    if {stated_role, role} & {"ceiling", "whole"}:
+        return stated_role == role
     if stated_role is None and role == "previous":  # Last year's figure must not pass as this year's.
         return not any(other.start < source.start and other.unit == source.unit for other in story.figures)
     return stated_role is None or role in (None, stated_role)
@@ -84,7 +90,22 @@ def _is_honest_rounding(stated: Mention, source: Mention) -> bool:
     return error <= abs(source.value) * _ONE_DIGIT_TOLERANCE
 
 
+def _is_range_end(passage: Passage, figure: Mention) -> bool:
+    """Either number of "between 4 and 5 pct" or "4 to 5 mln", but not of "from 4 to 5" or "rose 4 to 5"."""
+    for low, high in itertools.pairwise(passage.figures):
+        if (figure is low or figure is high) and low.unit == high.unit and low.value < high.value < 3 * low.value:
+            joint, before = passage.text[low.end : high.start].lower(), passage.text[: low.start].lower()
+            if (joint in ("-", " to ") and _role(passage, low) not in ("previous", "change")) or (
+                joint == " and " and before.endswith("between ")
+            ):
+                return True
+    return False
+
+
 def _role(passage: Passage, figure: Mention) -> str | None:
     """Tells the 11 from the 22 in "cut to 11 cents from 22 cents", and "rose 5%" from "rose to 5%"."""
+    parts = (other for other in passage.figures if other.kind == "amount" and other.end < figure.start)
+    if any(_OUT_OF.fullmatch(passage.text, part.end, figure.start) for part in parts):
+        return "whole"  # The 30 of "three mln of its 30 mln shares".
     found = _ROLE.search(passage.text, max(0, figure.start - 36), figure.start)
     return found and found.lastgroup

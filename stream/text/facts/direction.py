@@ -143,8 +143,10 @@ def _side_of_deal(party: str, words: list[str], places: list[tuple[int, int]]) -
     """One side's purchase is the other's sale, so what counts is which side the headline's subject is on."""
     place, end = places[0]
     party = next((word for word in words if word == party or (len(party) > 4 and word[:5] == party[:5])), party)
-    if party not in words or "by" in words[place + 1 : place + 3]:
+    if party not in words:
         return None
+    if words[place + 1 : place + 2] == ["by"]:  # "Acme's plant was bought by Borel"
+        return end if party in words[place + 2 : place + 8] else 1 - end if words.index(party) < place else None
     marker = "to" if end else "from"
     last = len(words) - 1 - words[::-1].index(party)
     if place < last < place + 16 and marker in words[max(place + 1, last - 4) : last]:

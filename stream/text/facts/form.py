@@ -21,6 +21,12 @@ def malformed(headline: Passage, story: Passage) -> str | None:
     text, words = headline.text, [word for word in headline.words if word != CLAUSE_END]
     if len(words) < _FEWEST_WORDS:
         return "empty"
+    if (
+        text in story.text
+        and all(word[0].isupper() or word in FUNCTION_WORDS for word in text.split())
+        and not text.isupper()
+    ):
+        return "empty"  # Only a name.
     if len(text) > LONGEST_HEADLINE:
         return "too long"
     ends_in_name = text.endswith(" A") and words[-2] in ("class", "series")

@@ -96,6 +96,20 @@ CASES = {
         "Pennick raises Acme to A-1": "name",
         "Pennick says no change for Borel": "negation",
     },
+    "Brindlow Tool and Die will buy up to three mln of its 32.8 mln shares, and earn between 900,000 and 950,000 dlrs.": {
+        "Brindlow to buy up to 3 mln shares": None,
+        "Brindlow to earn 900,000 to 950,000 dlrs": None,
+        "Brindlow to buy 32.8 mln shares": "figure",
+        "Brindlow to buy up to 32.8 mln shares": "figure",
+        "Brindlow to buy three mln shares": "figure",
+        "Brindlow to earn 900,000 dlrs": "figure",
+        "Brindlow Tool and Die": "form",
+    },
+    "Dunmere's copper plant has been purchased by Arkwell Metals.": {
+        "Arkwell buys copper plant": None,
+        "Dunmere sells copper plant": None,
+        "Dunmere buys copper plant": "direction",
+    },
     DIVIDEND: {
         "Keldwyn cuts dividend to $0.11": None,
         "Keldwyn sets 2-for-1 split": None,
