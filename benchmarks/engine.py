@@ -64,13 +64,13 @@ def convert_for_ctranslate2(folder):
     return {}
 
 
-def transformers_generate():
-    def set_up(dtype, batch):
-        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL, dtype=dtype)
+def transformers_generate(dtype):
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL, dtype=dtype)
+
+    def set_up(batch):
         return with_transformers(model, batch, max_new_tokens=RECIPE.headline_tokens)
 
-    settings = [(torch.float32, 32), (torch.bfloat16, 32), (torch.bfloat16, 96)]
-    return Workload().best_of({f"{one[0]}, batch {one[1]}": lambda one=one: set_up(*one) for one in settings}, 96)
+    return Workload().best_of({f"batch {batch}": lambda batch=batch: set_up(batch) for batch in (32, 96)}, 96)
 
 
 def ctranslate2(folder):
@@ -122,7 +122,8 @@ def summarize(precision):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as converted:
         in_own_process("engine", "convert_for_ctranslate2", converted)
-        show("transformers", in_own_process("engine", "transformers_generate"))
+        for dtype in ("float32", "bfloat16"):
+            show(f"transformers in {dtype}", in_own_process("engine", "transformers_generate", dtype))
         show("CTranslate2", in_own_process("engine", "ctranslate2", converted))
     show("wiredesk's engine", in_own_process("engine", "engine"))
     show("wiredesk summarize", in_own_process("engine", "summarize", "auto"))

@@ -32,8 +32,7 @@ class Inputs:
         if format_name and format_name not in FORMATS:
             raise CannotRun(f"--format is one of {', '.join(FORMATS)}, not {format_name!r}")
         self.paths, self._format = paths, format_name
-        self._finished_bytes = 0
-        self._open_file: BufferedIOBase | None = None
+        self.bytes_read = 0
         for path in paths:
             if path == _STANDARD_INPUT:
                 continue
@@ -42,11 +41,6 @@ class Inputs:
             if not (format_name or _format_of(path.name) or path.name.lower().endswith(_ARCHIVES)):
                 raise CannotRun(f"cannot tell the format of {path}: give --format, one of {', '.join(FORMATS)}")
         self.total_bytes = sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
-
-    @property
-    def bytes_read(self) -> int:
-        file = self._open_file
-        return self._finished_bytes + (file.tell() if file and file.seekable() else 0)
 
     def __iter__(self) -> Iterator[Item | DeadLetter]:
         for path in self.paths:
@@ -62,14 +56,10 @@ class Inputs:
             yield from FORMATS[self._format or "jsonl"](_standard_input(), "standard input")
             return
         with path.open("rb") as file:
-            self._open_file = file
-            try:
-                if path.name.lower().endswith(_ARCHIVES):
-                    yield from self._read_archive(file, path)
-                else:
-                    yield from self._read_file(file, str(path))
-            finally:
-                self._finished_bytes, self._open_file = self.bytes_read, None
+            before, is_archive = self.bytes_read, path.name.lower().endswith(_ARCHIVES)
+            for item in self._read_archive(file, path) if is_archive else self._read_file(file, str(path)):
+                self.bytes_read = before + (file.tell() if self.total_bytes else 0)
+                yield item
 
     def _read_file(self, file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
         reader = FORMATS[self._format or _format_of(name) or "jsonl"]
