@@ -25,8 +25,11 @@ _BUSY_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.02, 0.1
 def run_agent(
     settings: Settings, cluster: Cluster, lane: Lane, stop: threading.Event, beat: Callable[[], None]
 ) -> None:
-    """Runs until `stop` is set, and calls `beat` for as long as it is reading."""
-    asyncio.run(_run(settings, cluster, Topics.of(settings.prefix, lane), stop, beat))
+    """Runs until `stop` is set, and calls `beat` for as long as it is reading. The process must end after it."""
+    # Not `asyncio.run`: after a failure it cancels every task and waits, and some of Faust's never end.
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    loop.run_until_complete(_run(settings, cluster, Topics.of(settings.prefix, lane), stop, beat))
 
 
 async def _run(
