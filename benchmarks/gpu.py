@@ -39,7 +39,7 @@ class Bench:
         self.model.final_logits_bias[0, config.eos_token_id] = -1e4
         rng = random.Random(0)
         # The mean and spread, in tokens, of the lead sentences of Reuters-21578.
-        lengths = {"70 tokens": [SOURCE] * stories, "real lengths": [rng.gauss(45, 13) for _ in range(stories)]}
+        lengths = {"70 tokens": [SOURCE] * stories, "real lengths": [rng.gauss(37, 9) for _ in range(stories)]}
         self.workloads = {
             name: [
                 [rng.randrange(110, vocabulary) for _ in range(min(SOURCE, max(10, round(length))))] for length in each
