@@ -14,9 +14,9 @@ from .text.cleaning import clean_body, clean_line
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
 from .text.sentences import split_sentences
-from .text.shape import shape_of
+from .text.shape import names_another_language, shape_of
 from .text.tickers import find_tickers
-from .text.units import DURATIONS
+from .text.units import DURATION_UNITS
 
 _MOST_FIGURES = 50
 
@@ -49,7 +49,7 @@ def prepare(
     extract = EXTRACTORS[settings.extractor](body, sentences, settings.k)
     summary = "\n".join([body[slice(*sentences[index])] for index in extract])
     # Other languages swap the comma and the point, and their billion may be a thousand times ours.
-    foreign = shape == "foreign" or not (story.language or "en").lower().startswith("en")
+    foreign = shape == "foreign" or names_another_language(story.language)
     tickers = list(dict.fromkeys(story.tickers + find_tickers(headline) + find_tickers(body)))
     return Request(
         event_id=story.fingerprint(),
@@ -72,6 +72,6 @@ def _figures(text: str) -> list[Figure]:
     figures = []
     for mention in find_figures(text, _MOST_FIGURES):
         written = text[mention.start : mention.end]
-        if mention.kind == "amount" and mention.unit not in DURATIONS and not written.isalpha():
+        if mention.kind == "amount" and mention.unit not in DURATION_UNITS and not written.isalpha():
             figures.append(Figure(text=written, value=mention.value, unit=mention.unit))
     return figures

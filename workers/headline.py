@@ -9,7 +9,7 @@ from stream.text.facts.check import first_fault
 from stream.text.facts.clauses import cut_to_headline, leading_clauses
 from stream.text.facts.form import AIMED_LENGTH
 from stream.text.facts.lexicon import FUNCTION_WORDS, lemma
-from stream.text.facts.passage import CLAUSE_END, Passage
+from stream.text.facts.passage import Passage
 from stream.text.tickers import without_codes
 
 _FINAL_STOP = re.compile(r"(?<!\b[A-Za-z])\.$")
@@ -51,9 +51,9 @@ def fallback_headline(request: Request) -> tuple[str | None, HeadlineOrigin | No
         return cut_to_headline(story.headline), "wire"
     lead = story.body[slice(*request.sentences[0])]
     plain = without_codes(lead[:_LONGEST_LEAD])
-    return cut_to_headline(
-        _tidy(_SAID_IT.sub("", plain, 1)) or lead if request.shape == "prose" else plain or lead
-    ), "lead"
+    if request.shape == "prose":
+        plain = _tidy(_SAID_IT.sub("", plain, 1))
+    return cut_to_headline(plain or lead), "lead"
 
 
 def _tidy(sentence: str) -> str:
@@ -75,13 +75,13 @@ def _lead_weights(story: Passage) -> dict[str, float]:
     """News comes first: each word of a story counts for less than the one before."""
     weights: dict[str, float] = {}
     weight = 1.0
-    for word in story.words:
-        if word not in FUNCTION_WORDS and word != CLAUSE_END:
+    for word in story.bare_words:
+        if word not in FUNCTION_WORDS:
             weights.setdefault(lemma(word), weight)
             weight *= _WORD_DECAY
     return weights
 
 
 def _focus(headline: Passage, weights: dict[str, float]) -> float:
-    words = [word for word in headline.words if word != CLAUSE_END]
+    words = headline.bare_words
     return sum(weights.get(base, 0) for base in sorted(set(map(lemma, words)))) / (len(words) + _USUAL_WORDS)

@@ -19,12 +19,16 @@ def shape_of(body: str, language: str | None) -> Shape:
     """`body` is cleaned text. With no language given, its opening words decide."""
     sample = body[:_SAMPLE_CHARACTERS]
     words = sample.split()
-    if _is_foreign(sample, words) if language is None else not language.lower().startswith("en"):
+    if _is_foreign(sample, words) if language is None else names_another_language(language):
         return "foreign"
     first_paragraph = sample.partition("\n")[0]
     if _is_table(first_paragraph, sample, words):
         return "table"
     return "fragment" if len(words) < _FEWEST_WORDS else "prose"
+
+
+def names_another_language(language: str | None) -> bool:
+    return language is not None and not language.lower().startswith("en")
 
 
 def _is_foreign(sample: str, words: list[str]) -> bool:

@@ -154,6 +154,7 @@ DURATIONS = _spellings(
         "year": "year|years|yr|yrs",
     }
 )
+DURATION_UNITS = frozenset(DURATIONS.values())
 MONEY = frozenset({*CURRENCY_SIGNS.values(), *CURRENCIES.values()})
 
 _VAGUE = {

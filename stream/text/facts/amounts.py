@@ -5,7 +5,7 @@ import math
 import re
 
 from ..figures import Mention
-from ..units import DURATIONS, MEASURES, MONEY, NUMBER_WORDS, ORDINAL_WORDS, unit_agrees
+from ..units import DURATION_UNITS, MEASURES, MONEY, NUMBER_WORDS, ORDINAL_WORDS, unit_agrees
 from .passage import Passage
 
 _VAGUE_AMOUNTS = frozenset("hundreds thousands millions billions trillions dozens dozen half".split())
@@ -14,7 +14,6 @@ _NUMBER_WORDS = frozenset(
 )
 _DIGIT = re.compile(r"[\d¼½¾⅛⅜⅝⅞]")
 _DROPPABLE_UNITS = frozenset(MEASURES.values()) - {"bpd"}
-_DURATION_UNITS = frozenset(DURATIONS.values())
 _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 
 _OUT_OF = re.compile(r",? (?:[a-z]+,? ){0,2}(?:out of|of (?:its|the|their))(?: [a-z]+){0,3} ")
@@ -35,7 +34,7 @@ def unsupported_figure(headline: Passage, story: Passage) -> str | None:
         return None
     for stated in headline.figures:
         if not any(_agrees(headline, stated, story, source) for source in story.figures):
-            return headline.text[stated.start : stated.end]
+            return headline.spelling(stated)
     return None
 
 
@@ -47,13 +46,13 @@ def with_story_amounts(headline: Passage, story: Passage) -> str:
             continue
         same_digits = [source for source in story.figures if source.digits == stated.digits]
         if len(same_digits) == 1 and (source := same_digits[0]).unit in MONEY:
-            text = text[: stated.start] + story.text[source.start : source.end] + text[stated.end :]
+            text = text[: stated.start] + story.spelling(source) + text[stated.end :]
     return text
 
 
 def _agrees(headline: Passage, stated: Mention, story: Passage, source: Mention) -> bool:
     if "garbled" in (stated.kind, source.kind):
-        return headline.text[stated.start : stated.end].lower() == story.text[source.start : source.end].lower()
+        return headline.spelling(stated).lower() == story.spelling(source).lower()
     if stated.kind != "amount" or source.kind != "amount":
         if stated.kind == "ordinal" == source.kind and stated.unit is None:
             return stated.digits == source.digits
@@ -78,7 +77,7 @@ def _agrees(headline: Passage, stated: Mention, story: Passage, source: Mention)
 
 
 def _is_honest_rounding(stated: Mention, source: Mention) -> bool:
-    if source.unit in _DURATION_UNITS or (source.unit is None and abs(source.value) < 1000 and not source.decimals):
+    if source.unit in DURATION_UNITS or (source.unit is None and abs(source.value) < 1000 and not source.decimals):
         return False  # 39 dead are not 40.
     written = str(round(abs(stated.digits) * 10**stated.decimals))
     error, last_place = abs(stated.value - source.value), 10.0 ** (stated.power - stated.decimals)

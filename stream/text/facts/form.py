@@ -3,7 +3,7 @@
 import itertools
 
 from .lexicon import FUNCTION_WORDS, is_headline_word, is_plain_word
-from .passage import CLAUSE_END, Passage
+from .passage import Passage
 
 AIMED_LENGTH = 64
 LONGEST_HEADLINE = 100
@@ -18,7 +18,7 @@ _FEWEST_WORDS = 3
 
 
 def malformed(headline: Passage, story: Passage) -> str | None:
-    text, words = headline.text, [word for word in headline.words if word != CLAUSE_END]
+    text, words = headline.text, headline.bare_words
     if len(words) < _FEWEST_WORDS:
         return "empty"
     if (
@@ -43,10 +43,8 @@ def _is_garbled(headline: Passage, story: Passage) -> bool:
     """What a model writes when the word that it wanted is not allowed: a unit with no number, a name as a filler."""
     if headline.words[0] == "said" or "--" in headline.text.replace(" -- ", ""):
         return True
-    if not _ABBREVIATED_UNITS.isdisjoint(headline.vocabulary):
-        counted = " ".join(headline.text[figure.start : figure.end] for figure in headline.figures)
-        if _ABBREVIATED_UNITS & headline.vocabulary - Passage(counted).vocabulary:
-            return True
+    if any(unit not in headline.figure_words for unit in _ABBREVIATED_UNITS & headline.vocabulary):
+        return True
     return any(
         word.islower() and word in story.vocabulary and word not in story.text and not is_plain_word(word)
         for word in headline.text.split()

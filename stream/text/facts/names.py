@@ -25,7 +25,8 @@ _PEOPLE_ENDINGS = ("n", "an", "ean", "ian", "i", "ese", "ns", "ans", "ians", "is
 _UNIT_WORDS = frozenset(
     [*SCALES, *CURRENCIES, *CURRENCY_SIGNS, *HUNDREDTHS, *RATES, *MEASURES, *DURATIONS, *NUMBER_WORDS]
 )
-_FORMERLY_ANGLED = re.compile(r"\(([A-Z]{1,5})\)")
+_SMALL_WORDS = FUNCTION_WORDS | _UNIT_WORDS | {"after", "amid", "about", "against", "under"}
+_CODE_IN_BRACKETS = re.compile(r"\(([A-Z]{1,5})\)")
 _INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z])+\b|\b[A-Z](?=\.)")
 _NEW_RATING = re.compile(r" to ([A-D][A-Da-c]{0,2}-?\d?(?:-plus|-minus|[+-])?)(?![\w-])")
 _UNITED_STATES = re.compile(r"\bU\.?S\b")
@@ -33,7 +34,7 @@ _UNITED_STATES = re.compile(r"\bU\.?S\b")
 
 def unsupported_name(headline: Passage, story: Passage) -> str | None:
     if "(" in headline.text or "<" in headline.text or "$" in headline.text or ":" in headline.text:
-        for code in find_tickers(headline.text) + _FORMERLY_ANGLED.findall(headline.text):
+        for code in find_tickers(headline.text) + _CODE_IN_BRACKETS.findall(headline.text):
             if not re.search(rf"(?<![\w.]){re.escape(code)}(?!\.?\w)", story.text):
                 return code
     if "." in headline.text:  # "A.S." would otherwise pass as the word "as".
@@ -46,7 +47,7 @@ def unsupported_name(headline: Passage, story: Passage) -> str | None:
     for word in sorted(headline.vocabulary - story.vocabulary):
         if not (word == CLAUSE_END or _is_everyday(word, headline) or _is_in_story(word, story)):
             if any(map(str.isdigit, word)):
-                if not _is_part_of_figure(word, headline) and not _is_respelt_code(word, headline, story):
+                if word not in headline.figure_words and not _is_respelt_code(word, headline, story):
                     return word
             elif not _is_plain_here(word, headline):
                 return word
@@ -56,7 +57,7 @@ def unsupported_name(headline: Passage, story: Passage) -> str | None:
 def _is_everyday(word: str, headline: Passage) -> bool:
     if word == "us":
         return not _UNITED_STATES.search(headline.text)
-    if word in _UNIT_WORDS and _is_part_of_figure(word, headline):
+    if word in _UNIT_WORDS and word in headline.figure_words:  # The check of figures answers for it.
         return True
     return word == "s" or (is_headline_word(word) and word not in ("fed", "un"))
 
@@ -90,14 +91,6 @@ def _is_plain_here(word: str, headline: Passage) -> bool:
         part.islower() and len(part) > 3 and part not in _SMALL_WORDS for part in headline.text.split()
     )
     return in_title_case and is_plain_word(word)
-
-
-_SMALL_WORDS = FUNCTION_WORDS | _UNIT_WORDS | {"after", "amid", "about", "against", "under"}
-
-
-def _is_part_of_figure(word: str, headline: Passage) -> bool:
-    """Then the check of figures answers for it."""
-    return any(word in Passage(headline.text[figure.start : figure.end]).vocabulary for figure in headline.figures)
 
 
 def _is_respelt_code(word: str, headline: Passage, story: Passage) -> bool:

@@ -39,3 +39,15 @@ class Passage:
     @cached_property
     def figures(self) -> list[Mention]:
         return find_figures(self.text)
+
+    @property
+    def bare_words(self) -> list[str]:
+        """Without the ends of clauses."""
+        return [word for word in self.words if word != CLAUSE_END]
+
+    @cached_property
+    def figure_words(self) -> frozenset[str]:
+        return frozenset(word for figure in self.figures for word in split_words(self.spelling(figure)))
+
+    def spelling(self, figure: Mention) -> str:
+        return self.text[figure.start : figure.end]
