@@ -14,6 +14,7 @@ from .generic import GenericGenerator
 from .halving import HalvingGenerator
 from .native import NativeGenerator
 from .operations import Operations
+from .word_pieces import with_offsets
 
 _MODEL_FILES = (".safetensors", ".bin", ".json", ".model", ".txt")
 
@@ -36,7 +37,7 @@ class Checkpoint:
         optional = ("final_logits_bias", *["embed_positions.weight"] * (model.config.model_type == "pegasus"))
         if missing := sorted(key for key in report["missing_keys"] if not key.endswith(optional)):
             raise ValueError(f"its weights lack {len(missing)} tensors, such as {missing[0]}")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = with_offsets(transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False))
         if len(tokenizer) * 2 < model.config.vocab_size:  # With no files, transformers makes up an empty one.
             raise ValueError("its tokenizer files are missing")
         revision = _digest(Path(name)) if Path(name).is_dir() else model.config._commit_hash
