@@ -67,7 +67,7 @@ def stories(count):
 def agent(kafka, redis):
     """One process drains a backlog of Reuters-21578, five times over."""
     topics = new_lane(kafka, "agent")
-    messages = [(item.key, item.value) for item in Inputs([ARCHIVE]) if isinstance(item, Item)] * 5
+    messages = [(item.key, item.value) for item in Inputs([ARCHIVE], Settings()) if isinstance(item, Item)] * 5
     produce(kafka, topics.raw, messages)
     with (
         counting(kafka, topics.requests, topics.dead) as count,

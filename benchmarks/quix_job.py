@@ -18,7 +18,13 @@ tokenizer = Tokenizer.from_file(tokenizer_file)
 suffix = tokenizer.encode(instruction).tokens
 translator = Translator(folder, compute_type="int8", inter_threads=os.cpu_count(), intra_threads=1)
 app = Application(
-    broker, consumer_group=prefix, auto_offset_reset="earliest", commit_every=384, commit_interval=0.5, loglevel="ERROR"
+    broker,
+    state_dir=folder,
+    consumer_group=prefix,
+    auto_offset_reset="earliest",
+    commit_every=384,
+    commit_interval=0.5,
+    loglevel="ERROR",
 )
 raw, enriched = app.topic(f"{prefix}.raw"), app.topic(f"{prefix}.enriched")
 producer = app.get_producer()

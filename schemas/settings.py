@@ -1,9 +1,12 @@
 """Every setting. An option overrides its WIREDESK_* variable, which overrides the file given by --config."""
 
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .story import Story
 
 PRESETS = {
     "pegasus": "human-centered-summarization/financial-summarization-pegasus",
@@ -19,6 +22,12 @@ class Settings(BaseSettings):
     redis: SecretStr | None = Field(None, description="The headline cache, as redis://HOST:PORT/DB.")
     prefix: str = Field("news", pattern=r"^[A-Za-z0-9._-]{1,150}$", description="The start of every topic's name.")
     partitions: int = Field(4, ge=1, description="Of a new raw topic. The other topics get as many as it has.")
+
+    fields: dict[str, str] = Field(
+        default_factory=dict, description="For any other JSON or table: a story's field, and where the input has it."
+    )
+    timezone: ZoneInfo | None = Field(None, description="Of times that name no zone. Default: by the format.")
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read a date such as 01/02/2026.")
 
     agent_processes: int = Field(1, ge=1, le=256, description="For each lane. More than its partitions would idle.")
     extractor: Literal["lead", "textrank"] = Field("lead", description="How the summary's sentences are picked.")
@@ -43,6 +52,14 @@ class Settings(BaseSettings):
             if not host or "/" in host or not port.isdecimal():
                 raise ValueError("write each broker as HOST:PORT")
         return ",".join(addresses)
+
+    @field_validator("fields")
+    @classmethod
+    def _check_field_names(cls, fields: dict[str, str]) -> dict[str, str]:
+        names = [name for name in Story.model_fields if name != "schema_version"]
+        for name in fields.keys() - names:
+            raise ValueError(f"a story has no field {name!r}: it has {', '.join(names)}")
+        return fields
 
     @field_validator("redis")
     @classmethod

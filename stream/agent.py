@@ -17,7 +17,7 @@ from .dispatch import Dispatcher
 from .runtime.errors import CannotRun
 from .runtime.kafka import Cluster
 from .runtime.outbox import Outbox, Receipt
-from .transport import Batch, Consumer, Transport
+from .transport import App, Batch, Consumer, Transport
 
 _BUSY_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.02, 0.1
 
@@ -74,7 +74,7 @@ async def _run(
 
 
 def _new_app(cluster: Cluster, topics: Topics) -> faust.App:
-    app = faust.App(
+    app = App(
         topics.agent_group,
         broker=[f"kafka://{address}" for address in cluster.address.split(",")],
         broker_commit_interval=0.5,

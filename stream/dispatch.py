@@ -6,9 +6,11 @@ from aiokafka import ConsumerRecord
 
 from schemas.records import Position
 from schemas.settings import Settings
+from schemas.story import Story
 from schemas.topics import RUN_ID_HEADER, Topics
 
-from .prepare import prepare, read_message
+from .feeds.messages import read_message
+from .prepare import prepare
 from .runtime.dead_letters import dead_letter
 from .runtime.errors import Rejected
 from .runtime.kafka import Cluster
@@ -46,9 +48,11 @@ class Dispatcher:
     def _dispatch(self, record: ConsumerRecord, chain: _Chain, receipt: Receipt) -> None:
         position, run_id = Position(partition=record.partition, offset=record.offset), _run_id(record)
         try:
-            request = prepare(
-                read_message(record.key, record.value), self._settings, position, self._topics.lane, run_id
-            )
+            (story,) = read_message(record.key, record.value, self._settings)
+            if isinstance(story, Rejected):
+                raise story
+            assert isinstance(story, Story)
+            request = prepare(story, self._settings, position, self._topics.lane, run_id)
             key, value = request.story.id.encode(), request.to_json()
         except Exception as error:  # Even a fault of ours costs only this story, which the dead letter keeps.
             self._bury(error, record, position, receipt)

@@ -1,15 +1,14 @@
-"""The first step: a raw message becomes a request. It knows no Kafka."""
+"""The first step: a story becomes a request. It knows no Kafka."""
 
 import time
 from datetime import UTC, datetime
 
 from schemas.records import Figure, Position, Request, Shape
 from schemas.settings import Settings
-from schemas.story import MAX_STORY_BYTES, Story
+from schemas.story import Story
 from schemas.topics import Lane
 
-from .feeds.json_lines import parse_story
-from .runtime.errors import Rejected
+from .runtime.errors import Embargoed, Rejected
 from .text.cleaning import clean_body, clean_line
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
@@ -21,23 +20,13 @@ from .text.units import DURATION_UNITS
 _MOST_FIGURES = 50
 
 
-def read_message(key: bytes | None, value: bytes | None) -> Story:
-    if value is None:  # A tombstone.
-        if not key:
-            raise Rejected("invalid", "the message has neither a value nor a key")
-        return Story(id=key.decode(), status="withdrawn")
-    if len(value) > MAX_STORY_BYTES:
-        raise Rejected.too_large("the message", len(value), MAX_STORY_BYTES)
-    return parse_story(value)
-
-
 def prepare(
     story: Story, settings: Settings, position: Position, lane: Lane = "live", run_id: str | None = None
 ) -> Request:
     began, now = time.perf_counter(), datetime.now(UTC)
     withdrawn = story.status == "withdrawn"
     if story.embargoed_until and story.embargoed_until > now and not withdrawn:
-        raise Rejected("embargoed", f"it is under embargo until {story.embargoed_until.isoformat()}")
+        raise Embargoed(story)
     headline, body = ("", "") if withdrawn else (clean_line(story.headline), clean_body(story.body))
     if not (withdrawn or headline or body):
         raise Rejected("invalid", "it has no text besides a byline, dateline or sign-off")

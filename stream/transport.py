@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import aiokafka
+import faust
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage, EventT
 
@@ -98,3 +99,8 @@ class Consumer(driver.Consumer):
 class Transport(driver.Transport):
     Consumer = Consumer
     cluster: Cluster
+
+
+class App(faust.App):
+    def _create_directories(self) -> None:
+        """Faust would leave folders for tables, which we do not use, in the working directory."""

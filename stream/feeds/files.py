@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from schemas.records import DeadLetter
+from schemas.settings import Settings
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import CannotRun, Rejected
 
@@ -28,11 +29,13 @@ _STANDARD_INPUT = Path("-")
 class Inputs:
     """The records of some files, in order. What can be known to fail does so when this is made, before any work."""
 
-    def __init__(self, paths: Sequence[Path], format_name: str | None = None) -> None:
+    def __init__(self, paths: Sequence[Path], settings: Settings, format_name: str | None = None) -> None:
         if format_name and format_name not in FORMATS:
             raise CannotRun(f"--format is one of {', '.join(FORMATS)}, not {format_name!r}")
         self.paths, self._format = paths, format_name
+        self._settings = settings
         self.bytes_read = 0
+        self.skipped = 0
         for path in paths:
             if path == _STANDARD_INPUT:
                 continue

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
 from pydantic import ValidationError
 
@@ -20,6 +22,14 @@ class Item:
     value: bytes
     original: bytes
     """The record as its file has it."""
+    published_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """An item that is sound, but no story."""
+
+    kind: Literal["control", "media"]
 
 
 def to_item(where: str, original: bytes, parse: Callable[[bytes], Story]) -> Item | DeadLetter:
@@ -30,4 +40,4 @@ def to_item(where: str, original: bytes, parse: Callable[[bytes], Story]) -> Ite
             raise Rejected.too_large("the story", len(value), MAX_STORY_BYTES)
     except (Rejected, ValidationError) as error:
         return dead_letter(error, "reader", where, original)
-    return Item(where, story.id.encode(), value, original)
+    return Item(where, story.id.encode(), value, original, story.published_at)

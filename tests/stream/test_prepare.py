@@ -1,8 +1,8 @@
 import pytest
 
-from stream.prepare import read_message
+from stream.feeds.messages import read_message
 from stream.runtime.errors import Rejected
-from tests.support.stories import request_for
+from tests.support.stories import SETTINGS, request_for
 
 
 def test_the_summary_is_the_first_three_sentences():
@@ -36,7 +36,7 @@ def test_a_withdrawal_carries_no_text():
 
 
 def test_a_tombstone_withdraws_its_key():
-    story = read_message(b"a", None)
+    (story,) = read_message(b"a", None, SETTINGS)
     assert (story.id, story.status) == ("a", "withdrawn")
 
 

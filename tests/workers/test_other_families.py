@@ -38,5 +38,5 @@ def test_it_reads_its_own_tokens_and_gives_records(family, request):
         model.prompter.prompts([text])[0].source.tokens
         == transformers.AutoTokenizer.from_pretrained(folder)(text).input_ids
     )
-    records = list(summarize(list(Inputs([EXAMPLES]))[:2], settings, model))
+    records = list(summarize(list(Inputs([EXAMPLES], settings))[:2], settings, model))
     assert [(record.id, record.model) for record in records] == [("halvern-q3", folder), ("norvale-bid", folder)]

@@ -16,6 +16,10 @@ from stream.runtime.kafka import Cluster
 
 def load_settings(options: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in options.items() if name in Settings.model_fields and value is not None}
+    if isinstance(pairs := given.get("fields"), list):
+        if not all("=" in pair for pair in pairs):
+            raise CannotRun("write --field as NAME=PATH, such as body=article")
+        given["fields"] = dict(pair.split("=", 1) for pair in pairs)
     from_file = _read(Path(options["config"])) if options.get("config") else {}
     try:
         return Settings(**from_file | EnvSettingsSource(Settings)() | given)

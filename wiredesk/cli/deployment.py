@@ -4,11 +4,14 @@ import contextlib
 import itertools
 import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options as opt
+
+if TYPE_CHECKING:  # Imports wait until a command runs, so that --help is quick.
+    from schemas.settings import Settings
 
 
 class RoleName(StrEnum):
@@ -16,41 +19,28 @@ class RoleName(StrEnum):
     worker = "worker"
 
 
+@opt.with_settings(opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING, opt.SERVING, opt.READING)
 def serve(
-    context: typer.Context,
+    settings: "Settings",
     roles: Annotated[list[RoleName] | None, typer.Argument(help="Default: all.", metavar="[agents] [worker]")] = None,
-    kafka: opt.Kafka = None,
-    redis: opt.Redis = None,
-    prefix: opt.Prefix = None,
-    model: opt.Model = None,
-    device: opt.Device = None,
-    beams: opt.Beams = None,
-    extractor: opt.Extractor = None,
-    k: opt.K = None,
-    agent_processes: Annotated[int | None, typer.Option(help="For each lane. Default: 1.")] = None,
-    health_port: opt.HealthPort = None,
-    config: opt.Config = None,
 ) -> None:
     """Run the agents, a worker, or both, until stopped. Needs --kafka."""
     from wiredesk.local.serve import serve
 
-    from .configuration import load_settings, required_cluster
+    from .configuration import required_cluster
 
-    settings = load_settings(context.params)
     with contextlib.suppress(KeyboardInterrupt):
         serve(settings, required_cluster(settings), [role.value for role in roles or RoleName])
 
 
+@opt.with_settings(opt.READING, opt.BROKER)
 def replay(
-    context: typer.Context,
+    settings: "Settings",
     files: opt.Files,
     lane: Annotated[
         opt.LaneName, typer.Option(help="The live lane feeds whoever reads live news.")
     ] = opt.LaneName.replay,
     format_name: opt.Format = None,
-    kafka: opt.Kafka = None,
-    prefix: opt.Prefix = None,
-    config: opt.Config = None,
 ) -> None:
     """Publish files to a running deployment, and print the run's id."""
     from schemas.topics import Topics
@@ -58,10 +48,10 @@ def replay(
     from stream.replay import new_run_id, replay
     from stream.runtime.topics import TopicAdmin
 
-    from .configuration import load_settings, required_cluster
+    from .configuration import required_cluster
     from .output import Report
 
-    inputs, settings, run_id = Inputs(files, format_name), load_settings(context.params), new_run_id()
+    inputs, run_id = Inputs(files, settings, format_name), new_run_id()
     cluster, topics = required_cluster(settings), Topics.of(settings.prefix, lane.value)
     TopicAdmin(cluster).require(topics.raw)
     print(run_id, flush=True)
@@ -70,8 +60,9 @@ def replay(
     raise typer.Exit(1 if report.rejected else 0)
 
 
+@opt.with_settings(opt.BROKER)
 def tail(
-    context: typer.Context,
+    settings: "Settings",
     lane: opt.LaneName = opt.LaneName.live,
     from_start: Annotated[
         bool, typer.Option("--from-start", help="Begin with the oldest record that is kept.")
@@ -79,18 +70,14 @@ def tail(
     run_id: Annotated[str | None, typer.Option(help="Only this replay's records, from the start.")] = None,
     count: Annotated[int | None, typer.Option("--count", "-n", min=0, help="End after this many records.")] = None,
     table: opt.Table = None,
-    kafka: opt.Kafka = None,
-    prefix: opt.Prefix = None,
-    config: opt.Config = None,
 ) -> None:
     """Follow a lane's enriched records."""
     from schemas.topics import Topics
     from stream.runtime.follow import enriched_records
 
-    from .configuration import load_settings, required_cluster
+    from .configuration import required_cluster
     from .output import RecordWriter
 
-    settings = load_settings(context.params)
     topics = Topics.of(settings.prefix, lane.value)
     writer = RecordWriter(sys.stdout.isatty() if table is None else table)
     records = enriched_records(required_cluster(settings), topics, from_start or bool(run_id))

@@ -2,12 +2,15 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from . import options as opt
+
+if TYPE_CHECKING:  # Imports wait until a command runs, so that --help is quick.
+    from schemas.settings import Settings
 
 
 class TaskName(StrEnum):
@@ -15,8 +18,9 @@ class TaskName(StrEnum):
     summary = "summary"
 
 
+@opt.with_settings(opt.READING, opt.TUNING)
 def evaluate(
-    context: typer.Context,
+    settings: "Settings",
     files: opt.Files,
     task: Annotated[TaskName, Option(help="Which field is the reference.")] = TaskName.headline,
     models: Annotated[list[str] | None, Option("--model", help="As for `run`. Repeat it to compare.")] = None,
@@ -27,10 +31,6 @@ def evaluate(
     output: Annotated[Path | None, Option("--output", "-o", help="Write each output and reference here.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,
     format_name: opt.Format = None,
-    device: opt.Device = None,
-    beams: opt.Beams = None,
-    k: opt.K = None,
-    config: opt.Config = None,
 ) -> None:
     """Score headlines or summaries against references, through the pipeline's own steps."""
     from stream.feeds.files import Inputs
@@ -38,11 +38,11 @@ def evaluate(
     from .configuration import load_settings
     from .output import check_targets
 
-    inputs = Inputs(files, format_name)
+    inputs = Inputs(files, settings, format_name)
     check_targets([output] if output else [], inputs)
     choices = [{"model": model, "extractor": name} for model in models or [""] for name in extractors or [""]]
     variants = [
-        load_settings(context.params | {key: value for key, value in choice.items() if value}) for choice in choices
+        load_settings(dict(settings) | {key: value for key, value in choice.items() if value}) for choice in choices
     ]
 
     from .evaluation_report import report_evaluation

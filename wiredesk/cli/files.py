@@ -1,28 +1,24 @@
 """The commands that turn files into enriched records."""
 
 import contextlib
+from typing import TYPE_CHECKING
 
 import typer
 
 from . import options as opt
 
+if TYPE_CHECKING:  # Imports wait until a command runs, so that --help is quick.
+    from schemas.settings import Settings
 
+
+@opt.with_settings(opt.READING, opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING)
 def run(
-    context: typer.Context,
+    settings: "Settings",
     files: opt.Files,
     output: opt.Output = None,
     dead: opt.Dead = None,
     table: opt.Table = None,
     format_name: opt.Format = None,
-    kafka: opt.Kafka = None,
-    redis: opt.Redis = None,
-    prefix: opt.Prefix = None,
-    model: opt.Model = None,
-    device: opt.Device = None,
-    beams: opt.Beams = None,
-    extractor: opt.Extractor = None,
-    k: opt.K = None,
-    config: opt.Config = None,
 ) -> None:
     """Send files through the whole pipeline: Kafka, an agent, a worker and Redis.
 
@@ -31,35 +27,28 @@ def run(
     from stream.feeds.files import Inputs
     from wiredesk.local.run import run
 
-    from .configuration import load_settings
     from .output import write_outcomes
 
-    inputs = Inputs(files, format_name)
-    with contextlib.closing(run(inputs, load_settings(context.params))) as outcomes:
+    inputs = Inputs(files, settings, format_name)
+    with contextlib.closing(run(inputs, settings)) as outcomes:
         raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table))
 
 
+@opt.with_settings(opt.READING, opt.CHOICES, opt.TUNING)
 def summarize(
-    context: typer.Context,
+    settings: "Settings",
     files: opt.Files,
     output: opt.Output = None,
     dead: opt.Dead = None,
     table: opt.Table = None,
     format_name: opt.Format = None,
-    model: opt.Model = None,
-    device: opt.Device = None,
-    beams: opt.Beams = None,
-    extractor: opt.Extractor = None,
-    k: opt.K = None,
-    config: opt.Config = None,
 ) -> None:
     """Write the same records as `run`, in one process with no broker and no cache."""
     from stream.feeds.files import Inputs
 
-    from .configuration import load_settings
     from .output import write_outcomes
 
-    inputs, settings = Inputs(files, format_name), load_settings(context.params)
+    inputs = Inputs(files, settings, format_name)
 
     from wiredesk.local.summarize import summarize
 

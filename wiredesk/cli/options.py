@@ -1,10 +1,15 @@
-"""The options that several commands share. Those named after a setting default to None, which leaves it as it is."""
+"""The options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+Command = Callable[..., None]
 
 
 class LaneName(StrEnum):
@@ -13,27 +18,61 @@ class LaneName(StrEnum):
 
 
 Files = Annotated[
-    list[Path],
-    Argument(
-        help="JSON Lines, or Reuters-21578 as .sgm or .tar.gz; - for standard input.",
-        metavar="FILE...",
-        allow_dash=True,
-    ),
+    list[Path], Argument(help="Files, folders or archives; - for standard input.", metavar="FILE...", allow_dash=True)
 ]
-Format = Annotated[str | None, Option("--format", help="jsonl or reuters21578. Default: by the file's name.")]
+Format = Annotated[str | None, Option("--format", help="Default: by the file's name and its records' fields.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write the records here, as JSON Lines.")]
 Dead = Annotated[Path | None, Option(help="Write rejected input here, as JSON Lines.")]
 Table = Annotated[bool | None, Option("--table/--json", help="Default: a table on a terminal, else JSON Lines.")]
-Config = Annotated[Path | None, Option(help="A TOML file of settings.", envvar="WIREDESK_CONFIG")]
 
-Kafka = Annotated[str | None, Option(help="The brokers.", metavar="HOST:PORT")]
-Redis = Annotated[str | None, Option(help="The headline cache.", metavar="URL")]
-Prefix = Annotated[str | None, Option(help="The start of every topic's name. Default: news.")]
-Model = Annotated[
-    str | None, Option(help="pegasus, base, small, a hub name or a folder. Default: pegasus on a GPU, else base.")
-]
-Device = Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N. Default: auto.")]
-Beams = Annotated[int | None, Option(help="The width of the beam search. Default: 1.")]
-Extractor = Annotated[str | None, Option(help="lead or textrank. Default: lead.")]
-K = Annotated[int | None, Option("--k", help="Sentences in a summary. Default: 3.")]
-HealthPort = Annotated[int | None, Option(help="Answer /healthz on this loopback port.")]
+_CONFIG = {"config": Annotated[Path | None, Option(help="A TOML file of settings.", envvar="WIREDESK_CONFIG")]}
+READING = {
+    "fields": Annotated[
+        list[str] | None,
+        Option("--field", help="Where the input has a field, as in body=article.", metavar="NAME=PATH"),
+    ],
+    "timezone": Annotated[str | None, Option(help="Of times that name no zone. Default: by the format.")],
+    "date_order": Annotated[str | None, Option(help="dmy or mdy, for dates such as 01/02/2026.")],
+}
+BROKER = {
+    "kafka": Annotated[str | None, Option(help="The brokers.", metavar="HOST:PORT")],
+    "prefix": Annotated[str | None, Option(help="The start of every topic's name. Default: news.")],
+}
+REDIS = {"redis": Annotated[str | None, Option(help="The headline cache.", metavar="URL")]}
+CHOICES = {
+    "model": Annotated[
+        str | None, Option(help="pegasus, base, small, a hub name or a folder. Default: pegasus on a GPU, else base.")
+    ],
+    "extractor": Annotated[str | None, Option(help="lead or textrank. Default: lead.")],
+}
+TUNING = {
+    "device": Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N. Default: auto.")],
+    "beams": Annotated[int | None, Option(help="The width of the beam search. Default: 1.")],
+    "k": Annotated[int | None, Option("--k", help="Sentences in a summary. Default: 3.")],
+}
+SERVING = {
+    "agent_processes": Annotated[int | None, Option(help="For each lane. Default: 1.")],
+    "health_port": Annotated[int | None, Option(help="Answer /healthz on this loopback port.")],
+}
+
+
+def with_settings(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Gives a command the options of these settings, and hands it all of them as its first argument."""
+    options = {name: annotation for group in (*groups, _CONFIG) for name, annotation in group.items()}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def load_and_run(**arguments: Any) -> None:
+            from .configuration import load_settings
+
+            command(load_settings({name: arguments.pop(name) for name in options}), **arguments)
+
+        parameters = [*inspect.signature(command).parameters.values()][1:] + [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in options.items()
+        ]
+        load_and_run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        load_and_run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return load_and_run
+
+    return decorate

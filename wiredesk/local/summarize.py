@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from schemas.records import DeadLetter, Enriched, Position, Request
 from schemas.settings import Settings
+from schemas.story import Story
 from stream.feeds.items import Item
-from stream.prepare import prepare, read_message
+from stream.prepare import prepare
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
 from workers.enricher import Enricher, Ticket
@@ -58,7 +59,7 @@ def prepare_item(item: Item | DeadLetter, offset: int, settings: Settings) -> Re
     if isinstance(item, DeadLetter):
         return item
     try:
-        return prepare(read_message(item.key, item.value), settings, Position(partition=0, offset=offset))
+        return prepare(Story.model_validate_json(item.value), settings, Position(partition=0, offset=offset))
     except Exception as error:
         return dead_letter(error, "agent", item.where, item.value, key=item.key)
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.records import DeadLetter
+from schemas.settings import Settings
 from schemas.story import MAX_STORY_BYTES
 from stream.feeds import json_lines, records
 from stream.feeds.files import Inputs
@@ -48,7 +49,10 @@ ACME WEEKLY REPORT
 def read(tmp_path):
     def read(name, content):
         (tmp_path / name).write_bytes(content)
-        return [item if isinstance(item, DeadLetter) else json.loads(item.value) for item in Inputs([tmp_path / name])]
+        return [
+            item if isinstance(item, DeadLetter) else json.loads(item.value)
+            for item in Inputs([tmp_path / name], Settings())
+        ]
 
     return read
 
@@ -150,11 +154,11 @@ def test_every_line_has_one_outcome_wherever_chunks_end(lines, newline, chunk):
 def test_what_cannot_be_read_fails_before_any_work(tmp_path, name, cause):
     (tmp_path / "a.xyz").touch()
     with pytest.raises(CannotRun, match=cause):
-        Inputs([tmp_path / name])
+        Inputs([tmp_path / name], Settings())
 
 
 def test_all_of_reuters_21578_is_read(data):
-    items = list(Inputs([data / "reuters21578.tar.gz"]))
+    items = list(Inputs([data / "reuters21578.tar.gz"], Settings()))
     assert items.pop(12792).detail == "a story needs a body or a headline"  # Record 12793 is empty.
     stories = [json.loads(item.value) for item in items]
     assert [story["id"] for story in stories] == [str(number) for number in range(1, 21579) if number != 12793]
