@@ -1,6 +1,7 @@
 """The micro-batcher. It never waits for company: a batch is whatever queued up during the previous one."""
 
 import itertools
+import math
 import threading
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -19,8 +20,8 @@ T = TypeVar("T", bound=Batchable)
 
 
 class Batcher(Generic[T]):
-    def __init__(self, token_budget: int) -> None:
-        self._budget = token_budget
+    def __init__(self, rows: int, token_budget: int | None) -> None:
+        self._rows, self._budget = rows, token_budget or math.inf
         self._queues: defaultdict[tuple[int, int], deque[tuple[int, T]]] = defaultdict(deque)
         self._arrivals = itertools.count()
         self._changed = threading.Condition()
@@ -46,7 +47,9 @@ class Batcher(Generic[T]):
             _, _, queue = min((priority, queue[0][0], queue) for (priority, _), queue in self._queues.items() if queue)
             batch: list[T] = []
             room = self._budget
-            while queue and (not batch or _cost(queue[0][1]) <= room):
+            while queue and (
+                not batch or (_cost(queue[0][1]) <= room and (len(batch) + 1) * batch[0].beams <= self._rows)
+            ):
                 batch.append(queue.popleft()[1])
                 room -= _cost(batch[-1])
             return batch

@@ -44,12 +44,11 @@ class HeadlineModel:
         )
         self._generator = checkpoint.generator(operations, decoding)
         self.batch_stories = self._generator.batch_rows
-        self.full_batch_tokens = self.batch_stories * self.prompter.longest_source
         identity = (_rules_digest(), checkpoint.revision, operations.precision, recipe, decoding)
         self._key_seed = hashlib.sha256(repr(identity).encode())
         del checkpoint
         self.generate(self.prompter.prompts([_WARM_UP]), settings.beams)  # No story should wait for a compiler.
-        _release_freed_memory()
+        _settle_memory()
 
     def cache_key(self, text: str) -> str:
         digest = self._key_seed.copy()
@@ -71,9 +70,11 @@ def _rules_digest() -> str:
     return digest.hexdigest()
 
 
-def _release_freed_memory() -> None:
+def _settle_memory() -> None:
     """Converting weights leaves some 200 MB of holes in glibc's heap."""
+    gc.unfreeze()  # An earlier model.
     gc.collect()
+    gc.freeze()  # A full collection over torch's and transformers' objects would hold every story for 0.4 s.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 

@@ -33,7 +33,7 @@ class Job:
 class ModelThread:
     def __init__(self, model: HeadlineModel, token_budget: int | None) -> None:
         self.model = model
-        self.batcher: Batcher[Job] = Batcher(token_budget or model.full_batch_tokens)
+        self.batcher: Batcher[Job] = Batcher(model.batch_stories, token_budget)
         self._thread = threading.Thread(target=self._work, name="model", daemon=True)
         self._error: BaseException | None = None
 

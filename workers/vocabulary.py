@@ -42,7 +42,8 @@ class Vocabulary:
     def __init__(
         self, encode: Callable[[str], list[int]], decode: Callable[[list[int]], str], special: frozenset[int], end: int
     ) -> None:
-        self._encode, self._decode, self._special = encode, decode, special
+        self._encode, self._special = encode, special
+        self._piece = functools.cache(lambda token: decode([token]))
         self.general = sorted(self._everyday_tokens() - special | {end})
         self._general = frozenset(self.general)
         self._spellings = functools.lru_cache(1 << 14)(self._spell)
@@ -53,7 +54,9 @@ class Vocabulary:
         final: set[int] = set()
         lower = text.lower()
         abbreviations = [short for name, short in _ABBREVIATIONS.items() if name in lower]
-        for index, word in enumerate(text.split() + abbreviations):
+        for index, word in enumerate(dict.fromkeys(text.split() + abbreviations)):
+            if not word.isalnum():
+                word = word.strip(_EDGE_PUNCTUATION) + "." * bool(word[-1] == "." and _ENDS_IN_INITIAL.search(word))
             spellings = self._spellings(word[:_LONGEST_WORD], index == 0)
             starts |= spellings.starts
             links |= spellings.links
@@ -67,7 +70,6 @@ class Vocabulary:
         return own
 
     def _spell(self, word: str, opens_text: bool) -> _Spellings:
-        word = word.strip(_EDGE_PUNCTUATION) + "." * bool(_ENDS_IN_INITIAL.search(word))
         # BART spells a text's first word without the space that all others start with.
         texts = [word] * opens_text + [f" {variant}" for variant in _variants(word)]
         starts, final = {}, set()
@@ -79,7 +81,7 @@ class Vocabulary:
                 final.add(tokens[-1])
                 for token, following in itertools.pairwise(tokens):
                     links[OwnToken(following, token, binding=True)] = None
-                    if self._decode([following]).startswith(_INNER_JOINTS) and self._decode([token]).strip():
+                    if self._piece(following).startswith(_INNER_JOINTS) and self._piece(token).strip():
                         final.add(token)
         return _Spellings(starts, links, frozenset(final))
 
@@ -91,10 +93,10 @@ class Vocabulary:
             if len(base) == 1:
                 tokens.update(base)
             if len(present) == 1 or (
-                present[:-1] == base and len(base) == 1 and self._decode(present[1:]) in ("s", "es")
+                present[:-1] == base and len(base) == 1 and self._piece(present[1]) in ("s", "es")
             ):
                 tokens.update(present)
-        return {token for token in tokens if self._decode([token]).strip()}
+        return {token for token in tokens if self._piece(token).strip()}
 
 
 def _variants(word: str) -> list[str]:

@@ -9,6 +9,7 @@ from . import cpu_kernels
 from .operations import ACTIVATIONS, Dense, Norm, Operations
 
 _multiply = torch.ops.onednn.qlinear_pointwise.default
+_SCALE_BYTES = 4
 
 
 class Int8Operations(Operations):
@@ -30,9 +31,17 @@ class Int8Operations(Operations):
         cpu_kernels.add_norm(*addresses, *update.shape, norm.epsilon)
         return out
 
+    def new_store(self, *shape: int) -> Tensor:
+        return torch.zeros(*shape[:-1], shape[-1] + _SCALE_BYTES, dtype=torch.int8)
+
+    def store(self, keys_values: Tensor, target: Tensor, position: Tensor | None = None) -> None:
+        address = target.data_ptr() + (0 if position is None else int(position) * target.stride(3))
+        *shape, width = keys_values.shape
+        cpu_kernels.packing(width)(keys_values.data_ptr(), keys_values.stride(), address, target.stride(), tuple(shape))
+
     def attend(self, queries: Tensor, keys_values: Tensor, bias: Tensor, scale: float) -> Tensor:
         rows, heads, count, width = queries.shape
-        if keys_values.dtype != torch.bfloat16:
+        if keys_values.dtype != torch.int8:
             return super().attend(queries, keys_values, bias, scale)
         span, out = keys_values.shape[3], torch.empty(rows * count, heads * width)
         cpu_kernels.attention(width)(

@@ -9,7 +9,8 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import carray, float32, int32, uint8, uint16
+from llvmlite import ir
+from numba import carray, float32, int8, int32, uint8
 from numba.extending import intrinsic
 
 # Not plain fastmath, which assumes that nothing is infinite.
@@ -39,6 +40,18 @@ def _from_bits(_: Any, bits: Any) -> Any:
     )
 
 
+@_intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, flag = context.get_value_type(numba.types.voidptr), ir.IntType(32)
+        call = builder.module.declare_intrinsic(
+            "llvm.prefetch", [pointer], ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        )
+        builder.call(call, [builder.inttoptr(values[0], pointer), flag(0), flag(3), flag(1)])  # Data, to be read.
+
+    return numba.types.void(address), build
+
+
 @_inline
 def _floats(address: int, row: int, width: int) -> Any:
     return carray(_pointer(address + 4 * row * width), width, float32)
@@ -54,15 +67,20 @@ def _exp(x: Any) -> Any:
     return ((series * r + float32(0.693147)) * r + float32(1)) * _from_bits((int32(whole) + 127) << 23)
 
 
+@_inline
+def _largest_magnitude(address: int, width: int) -> Any:
+    bits, largest = carray(_pointer(address), width, int32), int32(1 << 23)
+    for i in range(width):  # Magnitudes sort as their bits do, and integer maxima vectorise.
+        largest = int32(max(largest, int32(bits[i] & int32(0x7FFFFFFF))))
+    return max(_from_bits(largest), float32(1e-12))
+
+
 @_kernel
 def quantize(source: int, target: int, scales: int, rows: int, width: int) -> None:
     """Each row to bytes around 128, with its largest magnitude in `scales`."""
     for row in range(rows):
         x, out = _floats(source, row, width), carray(_pointer(target + row * width), width, uint8)
-        bits, largest_bits = carray(_pointer(source + 4 * row * width), width, int32), int32(1 << 23)
-        for i in range(width):  # Magnitudes sort as their bits do, and integer maxima vectorise.
-            largest_bits = int32(max(largest_bits, int32(bits[i] & int32(0x7FFFFFFF))))
-        largest = max(_from_bits(largest_bits), float32(1e-12))
+        largest = _largest_magnitude(source + 4 * row * width, width)
         _floats(scales, row, 1)[0], factor = largest, float32(127) / largest
         for i in range(width):
             out[i] = uint8(int32(x[i] * factor + float32(128.5)))
@@ -114,46 +132,63 @@ def add_norm(
 
 
 @functools.cache
+def packing(width: int) -> Any:
+    """Stores each key or value of this width as signed bytes, and then its scale. Strides count elements."""
+
+    def pack(source: int, source_strides: Any, target: int, target_strides: Any, shape: Any) -> None:
+        for part, row, head, place in np.ndindex(shape):
+            origin = source + 4 * (part * source_strides[0] + _offset(source_strides[1:], row, head, place))
+            at = target + part * target_strides[0] + _offset(target_strides[1:], row, head, place)
+            x, out = _floats(origin, 0, width), carray(_pointer(at), width, int8)
+            factor = float32(127) / _largest_magnitude(origin, width)
+            _floats(at + width, 0, 1)[0] = float32(1) / factor
+            for i in range(width):
+                out[i] = int8(int32(x[i] * factor + float32(128.5)) - int32(128))
+
+    return _kernel(pack)
+
+
+@functools.cache
 def attention(width: int) -> Any:
-    """For heads of this width. Keys and values are bfloat16. Strides count elements, in torch's order."""
+    """For packed keys and values of this width. Strides count elements, in torch's order."""
 
     def attend(
         queries: int, query_strides: Any, memory: int, memory_strides: Any, bias: int, bias_strides: Any,
         target: int, shape: Any, span: int, scale: float,
     ) -> None:  # fmt: skip
         rows, heads, count, _ = shape
-        unpacked, weights = np.empty((2, span, width), float32), np.empty(span, float32)
-        for row in range(rows):
-            for head in range(heads):
-                ready = 0
-                for query in range(count):
-                    q = _floats(queries + 4 * _offset(query_strides, row, head, query), 0, width)
-                    biases, length = _floats(bias + 4 * _offset(bias_strides, row, head, query), 0, span), span
-                    while length > 1 and biases[length - 1] == -np.inf:
-                        length -= 1
-                    for part in range(2):
-                        for j in range(ready, length):
-                            at = part * memory_strides[0] + _offset(memory_strides[1:], row, head, j)
-                            halves = carray(_pointer(memory + 2 * at), width, uint16)
-                            for i in range(width):
-                                unpacked[part, j, i] = _from_bits(halves[i] << 16)
-                    ready, peak = max(ready, length), float32(-np.inf)
-                    for j in range(length):
-                        dot = float32(0)
-                        for i in range(width):
-                            dot += q[i] * unpacked[0, j, i]
-                        weights[j] = dot * float32(scale) + biases[j]
-                        peak = max(peak, weights[j])
-                    total = float32(0)
-                    for j in range(length):
-                        weights[j] = _exp(weights[j] - peak)
-                        total += weights[j]
-                    out = _floats(target, (row * count + query) * heads + head, width)
-                    out[:] = 0
-                    for j in range(length):
-                        share = weights[j] / total
-                        for i in range(width):
-                            out[i] += share * unpacked[1, j, i]
+        to_values, _, to_next_head, step, _ = memory_strides
+        weights, q, mixed = np.empty(span, float32), np.empty(width, float32), np.empty(width, float32)
+        for row, head, query in np.ndindex(rows, heads, count):
+            keys = memory + _offset(memory_strides[1:], row, head, 0)
+            given = _floats(queries + 4 * _offset(query_strides, row, head, query), 0, width)
+            for i in range(width):
+                q[i], mixed[i] = given[i] * float32(scale), 0
+            biases, length = _floats(bias + 4 * _offset(bias_strides, row, head, query), 0, span), span
+            while length > 1 and biases[length - 1] == -np.inf:
+                length -= 1
+            peak = float32(-np.inf)
+            for j in range(length):
+                at = keys + j * step
+                _prefetch(at + to_next_head)  # A head is too short for the processor to see the pattern.
+                _prefetch(at + to_next_head + to_values)
+                key, dot = carray(_pointer(at), width, int8), float32(0)
+                for i in range(width):
+                    dot += q[i] * float32(key[i])
+                weights[j] = dot * _floats(at + width, 0, 1)[0] + biases[j]
+                peak = max(peak, weights[j])
+            total = float32(0)
+            for j in range(length):
+                weights[j] = _exp(weights[j] - peak)
+                total += weights[j]
+            for j in range(length):
+                at = keys + to_values + j * step
+                value, share = carray(_pointer(at), width, int8), weights[j] * _floats(at + width, 0, 1)[0]
+                for i in range(width):
+                    mixed[i] += share * float32(value[i])
+            out = _floats(target, (row * count + query) * heads + head, width)
+            for i in range(width):
+                out[i] = mixed[i] / total
 
     return _kernel(attend)
 

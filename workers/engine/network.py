@@ -71,7 +71,7 @@ class Network:
             x, hidden = self._add_norm(x, attention.out(mixed), attention.norm)
             x, hidden = self._add_norm(x, feed_forward.down(feed_forward.up(hidden)), feed_forward.norm)
         for layer, cross in enumerate(self.cross_attention):
-            memory[layer] = self._split_heads(cross.keys_values(hidden), stories, length)
+            self.operations.store(self._split_heads(cross.keys_values(hidden), stories, length), memory[layer])
 
     def decode(self, tokens: Tensor, position: Tensor, cache: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
         """One step: `tokens` [stories * beams] at `position` [1] to hidden states [stories * beams, width].
@@ -85,7 +85,7 @@ class Network:
         layers = zip(stack.attention, self.cross_attention, stack.feed_forward, cache, memory, strict=True)
         for attention, cross, feed_forward, past, source in layers:
             projected = self._split_heads(attention.queries_keys_values(hidden), rows, 1)
-            past.index_copy_(3, position, projected[1:].to(past.dtype))
+            self.operations.store(projected[1:], past, position)
             mixed = self.operations.attend(projected[0], past, bias, self.attention_scale)
             x, hidden = self._add_norm(x, attention.out(mixed), attention.norm)
             queries = self._split_heads(cross.queries(hidden), stories, rows // stories)[0]

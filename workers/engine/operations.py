@@ -40,7 +40,7 @@ class Operations:
     def __init__(self, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         self.device, self.dtype = device, dtype
         self.storage_dtype = dtype
-        """Of what is only kept and read back: keys, values and embeddings."""
+        """Of embeddings, which are only looked up."""
         self.precision = str(dtype).removeprefix("torch.")
 
     def place(self, tensor: Tensor, dtype: torch.dtype | None = None) -> Tensor:
@@ -68,6 +68,17 @@ class Operations:
         if norm.bias is None:
             return functional.rms_norm(update, norm.weight.shape, norm.weight, norm.epsilon)
         return functional.layer_norm(update, norm.weight.shape, norm.weight, norm.bias, norm.epsilon)
+
+    def new_store(self, *shape: int) -> Tensor:
+        """Room for keys and values. The last size is a head's width."""
+        return torch.zeros(shape, dtype=self.dtype, device=self.device)
+
+    def store(self, keys_values: Tensor, target: Tensor, position: Tensor | None = None) -> None:
+        """Writes [2, rows, heads, places, head width] to a store: at `position` [1], or from its start."""
+        if position is None:
+            target.copy_(keys_values)
+        else:
+            target.index_copy_(3, position, keys_values)
 
     def attend(self, queries: Tensor, keys_values: Tensor, bias: Tensor, scale: float) -> Tensor:
         """`queries` is [rows, heads, count, head width], and `keys_values` [2, rows, heads, span, head width].

@@ -34,7 +34,7 @@ class Workspace:
         self.rows, self.device = rows, network.decoder.embeddings.device
         self._network, self._head, self._decoding = network, head, decoding
         floats = functools.partial(torch.zeros, dtype=network.operations.dtype, device=self.device)
-        stored = functools.partial(floats, dtype=network.operations.storage_dtype)
+        stored = network.operations.new_store
         integers = functools.partial(floats, dtype=torch.long)
         per_position = (len(network.cross_attention), 2, rows, network.heads)
         self._source = integers(rows, decoding.max_source_tokens)
@@ -42,7 +42,9 @@ class Workspace:
         self._memory = stored(*per_position, decoding.max_source_tokens, network.head_width)
         self._cache = stored(*per_position, decoding.max_new_tokens, network.head_width)
         self._own_tokens = integers(rows, decoding.max_own_tokens, len(OwnToken._fields))
-        self._own_weights = floats(rows, decoding.max_own_tokens, network.decoder.embeddings.shape[1])
+        own_shape = rows, decoding.max_own_tokens, network.decoder.embeddings.shape[1]
+        # Without capture only the slots in use are read, and pages that are never written cost no memory.
+        self._own_weights = floats(own_shape) if capture else self._padding.new_empty(own_shape)
         self._own_biases = floats(rows, decoding.max_own_tokens)
         self._tokens, self._position = integers(rows), integers(1)
         self._length, self._own_slots = decoding.max_source_tokens, decoding.max_own_tokens

@@ -46,15 +46,20 @@ def test_add_norm(fast, width, centred):
 def test_attention_on_views_of_larger_buffers(fast, count, span, width, bias_by):
     rows, heads = 3, 2
     projected = torch.randn(rows, count, 3, heads, width)
-    buffer = torch.randn(2, rows + 2, heads, span + 3, width).to(fast.storage_dtype)
+    buffer = torch.randint(-126, 127, (2, rows + 2, heads, span + 3, width)).float()
+    buffer[..., 0] = 127  # So that int8 holds each of them exactly.
+    buffer *= torch.rand(*buffer.shape[:-1], 1) / 50
     bias = torch.randn((rows, 1, 1, span + 3) if bias_by == "row" else (1, heads, 1, span + 3))
     bias[0, 0, 0, span // 2 + 1 :] = -torch.inf
 
     def attend(operations, projected, buffer, bias):
-        return operations.attend(projected[:, :, 1].transpose(1, 2), buffer[:, :rows, :, :span], bias[..., :span], 0.7)
+        store = operations.new_store(*buffer.shape)
+        operations.store(buffer[:, :, :, : span - 1], store[:, :, :, : span - 1])
+        operations.store(buffer[:, :, :, span - 1 : span], store, torch.tensor([span - 1], device=store.device))
+        return operations.attend(projected[:, :, 1].transpose(1, 2), store[:, :rows, :, :span], bias[..., :span], 0.7)
 
     ours = attend(fast, *(tensor.to(fast.device) for tensor in (projected, buffer, bias)))
-    torch.testing.assert_close(ours.cpu(), attend(PLAIN, projected, buffer.float(), bias), atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(ours.cpu(), attend(PLAIN, projected, buffer, bias), atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
