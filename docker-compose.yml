@@ -15,7 +15,7 @@ x-role: &role
     kafka: { condition: service_healthy }
     redis: { condition: service_healthy }
   healthcheck:
-    test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/healthz', timeout=3)"]
+    test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/readyz', timeout=3)"]
     interval: 10s
     timeout: 5s
     start_period: 10m # A worker's first start downloads its model.
@@ -49,7 +49,7 @@ services:
   redis:
     image: redis:7.4.2-alpine
     restart: unless-stopped
-    command: [redis-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, allkeys-lru]
+    command: [redis-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-ttl]
     ports: ["127.0.0.1:6379:6379"]
     healthcheck:
       test: [CMD, redis-cli, ping]

@@ -16,13 +16,14 @@ import time
 
 import psutil
 from confluent_kafka import Consumer, Producer, TopicPartition
+from redis import Redis
 
 from schemas.settings import PRESETS, Settings
 from schemas.topics import Topics
 from stream.feeds.files import Inputs
 from stream.feeds.items import Item
 from stream.runtime.kafka import Cluster
-from stream.runtime.topics import TopicAdmin
+from stream.runtime.provision import ensure_topics
 from tests.support.commands import WIREDESK, serving
 from tests.support.data import DATA, ROOT, headline_corpus
 from tests.support.servers import KafkaServer, RedisServer
@@ -56,7 +57,7 @@ def resident_mb(process, role):
 
 def new_lane(kafka, prefix):
     topics = Topics.of(prefix, "live")
-    TopicAdmin(Cluster(kafka)).ensure(topics, 4)
+    ensure_topics(Cluster(kafka), topics, Settings())
     return topics
 
 
@@ -80,7 +81,7 @@ def agent(kafka, redis):
 def worker(kafka, redis):
     """The processor time of a lane's thread. The model's real outputs are recorded first, and then cost nothing."""
     from workers.cache import Cache
-    from workers.enricher import Enricher
+    from workers.enricher import enricher_for
     from workers.lane import LaneWorker
     from workers.model import HeadlineModel
     from workers.model_thread import ModelThread
@@ -100,13 +101,13 @@ def worker(kafka, redis):
             produce(kafka, topics.raw, messages)
             wait_for(count, total)
         stop = threading.Event()
-        with ModelThread(model, None) as thread, counting(kafka, topics.enriched) as count:
+        with ModelThread(model) as thread, counting(kafka, topics.enriched) as count:
             threading.Thread(target=lambda: (wait_for(count, total), stop.set())).start()
-            lane, began = LaneWorker(Cluster(kafka), topics, Enricher(thread, cache)), time.thread_time()
+            lane, began = LaneWorker(Cluster(kafka), topics, enricher_for(thread, cache)), time.thread_time()
             lane.run(stop)
             return (time.thread_time() - began) / len(messages) * 1e6
 
-    model.generate, cache = generate_once, Cache(redis, 600)
+    model.generate, cache = generate_once, Cache(Redis.from_url(redis), 600)
     microseconds(None)
     return {"µs a miss": microseconds(cache), "µs a hit": microseconds(cache)}
 

@@ -1,9 +1,10 @@
 """The records that wiredesk writes."""
 
+import hashlib
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, computed_field, model_validator
 
 from .story import Kind, Status, Story
 from .topics import Lane
@@ -45,7 +46,9 @@ class Request(Record):
     event_id: str
     story: Story
     shape: Shape = Field(description="Only prose goes to the model.")
-    sentences: list[tuple[int, int]] = Field(description="The start and end of each in the body, in characters.")
+    sentences: list[tuple[int, int]] = Field(
+        description="The start and end in the body, in characters, of those that the extractor chose from."
+    )
     extract: list[int] = Field(description="Which sentences are the summary.")
     figures: list[Figure]
     extractor: str
@@ -76,7 +79,7 @@ class Enriched(Record):
 
     event_id: str = Field(description="A hash of the story as it came: the same when a feed sends it again.")
     id: str
-    version: int
+    version: int | None = Field(description="Null for a withdrawal that names none.")
     kind: Kind
     status: Status
     lane: Lane
@@ -117,3 +120,9 @@ class DeadLetter(Record):
     original: bytes = Field(description="The input, or only its start if it is shorter than `size`.")
     size: int
     sha256: str
+
+    @computed_field(description="The same if the letter is written twice.")  # type: ignore[prop-decorator]
+    @property
+    def id(self) -> str:
+        where = tuple(self.position.model_dump().values()) if self.position else self.failed_at.isoformat()
+        return hashlib.sha256(repr((self.source, where, self.run_id, self.sha256)).encode()).hexdigest()[:16]

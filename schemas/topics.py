@@ -8,6 +8,8 @@ LANES: tuple[Lane, ...] = ("live", "replay")
 """In order of priority."""
 
 RUN_ID_HEADER = "wiredesk-run-id"
+CACHE_KEY_HEADER = "wiredesk-cache-key"
+"""On an enriched record, so that a withdrawal can take the story's headline out of Redis."""
 
 
 @dataclass(frozen=True)
@@ -17,14 +19,21 @@ class Topics:
     requests: str
     enriched: str
     dead: str
+    redriven: str
     agent_group: str
     worker_group: str
 
     @classmethod
     def of(cls, prefix: str, lane: Lane) -> "Topics":
         stem = prefix if lane == "live" else f"{prefix}.{lane}"
-        return cls(lane, *(f"{stem}.{name}" for name in ("raw", "requests", "enriched", "dead", "agents", "workers")))
+        names = "raw", "requests", "enriched", "dead", "redriven", "agents", "workers"
+        return cls(lane, *(f"{stem}.{name}" for name in names))
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.raw, self.requests, self.enriched, self.dead
+        return self.raw, self.requests, self.enriched, self.dead, self.redriven
+
+    @property
+    def readers(self) -> dict[str, tuple[str, str]]:
+        """Each role's group and topic, in the order in which a story passes them."""
+        return {"agents": (self.agent_group, self.raw), "workers": (self.worker_group, self.requests)}

@@ -1,6 +1,6 @@
-"""Sends each raw record's one outcome: a request, or a dead letter."""
+"""Sends each raw item's one outcome: a request, a dead letter, or a counted skip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiokafka import ConsumerRecord
 
@@ -9,14 +9,14 @@ from schemas.settings import Settings
 from schemas.story import Story
 from schemas.topics import RUN_ID_HEADER, Topics
 
+from .feeds.items import Skipped
 from .feeds.messages import read_message
 from .prepare import prepare
-from .runtime.dead_letters import dead_letter
-from .runtime.errors import Rejected
-from .runtime.kafka import Cluster
+from .runtime import metrics
+from .runtime.dead_letters import dead_letter, shortened
+from .runtime.errors import Rejected, Undelivered
 from .runtime.outbox import Headers, Outbox, Receipt
-from .runtime.repeats import LINK_HEADER, Span
-from .runtime.topics import TopicAdmin
+from .runtime.repeats import LINK_HEADER, Seen, place
 from .transport import Batch
 
 _LONGEST_RUN_ID = 100
@@ -27,57 +27,72 @@ class _Chain:
     """One unbroken reading of a partition."""
 
     generation: int | None
-    topic_id: str | None
     last_read: int
     last_request: int
+    buried: list[Receipt] = field(default_factory=list)
+    """The dead letters since the last request."""
 
 
 class Dispatcher:
-    def __init__(self, settings: Settings, cluster: Cluster, topics: Topics, outbox: Outbox) -> None:
-        self._settings, self._topics, self._outbox = settings, topics, outbox
-        self._admin = TopicAdmin(cluster)
+    def __init__(self, settings: Settings, topics: Topics, topic_id: str | None, outbox: Outbox) -> None:
+        self._settings, self._topics, self._topic_id, self._outbox = settings, topics, topic_id, outbox
         self._chains: dict[int, _Chain] = {}
+        self._requests = 0
 
-    def dispatch(self, batch: Batch) -> Receipt:
-        receipt, chain = Receipt(), self._chain_for(batch)
+    def dispatch(self, batch: Batch) -> list[Receipt]:
+        receipts, chain = [Receipt()], self._chain_for(batch)
         for record in batch.records:
-            self._dispatch(record, chain, receipt)
+            items, whole_kept = read_message(record.key, record.value, self._settings), False
+            for index, item in enumerate(items):
+                position = Position(partition=record.partition, offset=record.offset, item=index)
+                if isinstance(item, Skipped):
+                    metrics.SKIPPED.labels(self._topics.lane, item.kind).inc()
+                    continue
+                try:
+                    if isinstance(item, Rejected):
+                        raise item
+                    self._request(item, record, position, place(record.offset, len(items) - 1 - index), receipts[0])
+                except Undelivered:
+                    raise
+                except Exception as error:  # Even a fault of ours costs only this story, which the dead letter keeps.
+                    # A message of many items is kept whole only once, and a story that was read goes alone.
+                    alone = item.to_json() if isinstance(item, Story) and len(items) > 1 else None
+                    receipts.append(self._bury(error, record, position, alone, whole_kept and not alone))
+                    whole_kept = whole_kept or not alone
         chain.last_read = batch.offset
+        metrics.REQUESTS.labels(self._topics.lane).inc(self._requests)
+        self._requests = 0
+        return receipts
+
+    def _request(self, story: Story, record: ConsumerRecord, position: Position, at: int, receipt: Receipt) -> None:
+        request = prepare(story, self._settings, position, self._topics.lane, _run_id(record))
+        chain = self._chains[record.partition]
+        link: Headers = []
+        if self._topic_id:
+            link.append((LINK_HEADER, str(Seen(self._topic_id, ((chain.last_request, at),)))))
+        # The link vouches for the items in between. If one became a request on a second reading, as when an embargo
+        # has just ended, workers would drop it: so its dead letter must be safe first.
+        while chain.buried:
+            self._outbox.wait_for(chain.buried.pop())
+        self._outbox.send(receipt, self._topics.requests, record.partition, story.id.encode(), request.to_json(), link)
+        chain.last_request = at
+        self._requests += 1
+
+    def _bury(
+        self, error: Exception, record: ConsumerRecord, position: Position, story: bytes | None, shorten: bool
+    ) -> Receipt:
+        original, receipt, chain = story or record.value or b"", Receipt(), self._chains[record.partition]
+        letter = dead_letter(
+            error, "agent", record.topic, original, key=record.key, position=position, run_id=_run_id(record)
+        )
+        self._outbox.bury(receipt, self._topics, record.partition, shortened(letter) if shorten else letter)
+        chain.buried[:] = [receipt]  # One partition's letters are acknowledged in order.
         return receipt
 
-    def _dispatch(self, record: ConsumerRecord, chain: _Chain, receipt: Receipt) -> None:
-        position, run_id = Position(partition=record.partition, offset=record.offset), _run_id(record)
-        try:
-            (story,) = read_message(record.key, record.value, self._settings)
-            if isinstance(story, Rejected):
-                raise story
-            assert isinstance(story, Story)
-            request = prepare(story, self._settings, position, self._topics.lane, run_id)
-            key, value = request.story.id.encode(), request.to_json()
-        except Exception as error:  # Even a fault of ours costs only this story, which the dead letter keeps.
-            self._bury(error, record, position, receipt)
-            return
-        link: Headers = []
-        if chain.topic_id:
-            link.append((LINK_HEADER, str(Span(chain.topic_id, chain.last_request, record.offset))))
-        try:
-            self._outbox.send(receipt, self._topics.requests, record.partition, key, value, link)
-        except Rejected as error:
-            self._bury(error, record, position, receipt)
-        else:
-            chain.last_request = record.offset
-
-    def _bury(self, error: Exception, record: ConsumerRecord, position: Position, receipt: Receipt) -> None:
-        original, run_id = record.value or b"", _run_id(record)
-        letter = dead_letter(error, "agent", record.topic, original, key=record.key, position=position, run_id=run_id)
-        self._outbox.bury(receipt, self._topics.dead, record.partition, letter)
-
     def _chain_for(self, batch: Batch) -> _Chain:
-        """After a rebalance, or offsets that go back, the topic may be a new one of the same name."""
         chain, first = self._chains.get(batch.partition), batch.records[0].offset
         if not chain or chain.generation != batch.generation_id or first <= chain.last_read:
-            chain = _Chain(batch.generation_id, self._admin.topic_id(batch.topic), first - 1, first - 1)
-            self._chains[batch.partition] = chain
+            chain = self._chains[batch.partition] = _Chain(batch.generation_id, first - 1, place(first - 1))
         return chain
 
 

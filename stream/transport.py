@@ -6,9 +6,10 @@ the ones that it skips during a rebalance. Here an event is one partition's shar
 """
 
 import asyncio
+import logging
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, cast
 
 import aiokafka
 import faust
@@ -18,6 +19,9 @@ from faust.types import TP, ConsumerMessage, EventT
 from .runtime.kafka import HEARTBEAT_SECONDS, SESSION_SECONDS, Cluster
 
 _MOST_RECORDS_A_FETCH = 500
+_FETCH_BYTES = 1 << 20
+
+_log = logging.getLogger(__name__)
 
 
 class Batch(ConsumerMessage):
@@ -40,7 +44,43 @@ class _Thread(driver.AIOKafkaConsumerThread):
             max_poll_records=_MOST_RECORDS_A_FETCH,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
+            rebalance_timeout_ms=SESSION_SECONDS * 1000,
+            request_timeout_ms=(SESSION_SECONDS + 5) * 1000,  # More than a rebalance may take.
+            max_partition_fetch_bytes=_FETCH_BYTES,
+            fetch_max_bytes=8 * _FETCH_BYTES,
+            **cluster.security.for_aiokafka(),
         )
+
+    async def seek_to_committed(self) -> dict[TP, int]:
+        return cast(dict[TP, int], await self.call_thread(self._seek_to_committed))
+
+    async def _seek_to_committed(self) -> dict[TP, int]:
+        """An offset counts only for the incarnation of the topic that it was committed for."""
+        consumer, offsets = self._ensure_consumer(), {}
+        assigned = consumer.assignment()
+        committed = await consumer._coordinator.fetch_committed_offsets(assigned)
+        for tp in assigned:
+            offset, topic_id = committed.get(tp, (None, None))
+            if offset is None or (topic_id and topic_id != self._topic_id):
+                await consumer.seek_to_beginning(tp)
+            else:
+                consumer.seek(tp, offset)
+                offsets[tp] = offset
+        return offsets
+
+    async def _commit(self, offsets: Mapping[TP, int]) -> bool:
+        """Faust's own crashes the app if a commit fails. That only makes repeats, which workers drop."""
+        own = {aiokafka.TopicPartition(*tp): (offset, self._topic_id) for tp, offset in offsets.items()}
+        try:
+            await self._ensure_consumer().commit(own)
+        except aiokafka.errors.KafkaError as error:
+            _log.warning("a commit failed, so some requests may be sent again: %r", error)
+            return False
+        return True
+
+    @property
+    def _topic_id(self) -> str:
+        return cast(Transport, self.transport).topic_id or ""
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust's stall warnings need a patched aiokafka. `Consumer.last_fetch` serves the health check instead."""
@@ -63,6 +103,16 @@ class Consumer(driver.Consumer):
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _commit_offsets(self, offsets: Mapping[TP, int], start_new_transaction: bool = True) -> bool:
+        """Faust's own takes a commit that failed for done, and never tries it again."""
+        assigned = {tp: offset for tp, offset in offsets.items() if tp in self.assignment()}
+        if done := bool(assigned) and await self._commit(assigned):
+            self._committed_offset.update(assigned)
+        return done
+
+    def _filter_tps_with_pending_acks(self, topics: object = None) -> Iterator[TP]:
+        return iter(self._safe_offsets)
 
     def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:
         self._acked.clear()
@@ -99,8 +149,12 @@ class Consumer(driver.Consumer):
 class Transport(driver.Transport):
     Consumer = Consumer
     cluster: Cluster
+    topic_id: str | None
 
 
 class App(faust.App):
+    class BootStrategy(faust.app.BootStrategy):
+        enable_kafka_producer = False  # Everything goes out through the `Outbox`.
+
     def _create_directories(self) -> None:
         """Faust would leave folders for tables, which we do not use, in the working directory."""

@@ -7,11 +7,10 @@ from typing import Literal, cast
 
 import redis
 from pydantic import BaseModel, ValidationError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-_KEY_PREFIX = "wiredesk:headline:1:"
-_TIMEOUT_SECONDS = 0.5
+from stream.runtime import metrics
+from stream.runtime.redis_client import HEADLINE_KEYS, cause_of
+
 _REST_SECONDS = 5  # After a failure, so that a hung Redis does not slow every batch.
 
 _log = logging.getLogger(__name__)
@@ -26,43 +25,41 @@ class Written(BaseModel):
 
 
 class Cache:
-    def __init__(self, url: str, expiry_seconds: int) -> None:
-        self._expiry_seconds = expiry_seconds
-        self._resting_until = 0.0
-        self._redis = redis.Redis.from_url(
-            url,
-            socket_timeout=_TIMEOUT_SECONDS,
-            socket_connect_timeout=_TIMEOUT_SECONDS,
-            retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),  # An idle connection may have been closed.
-            protocol=2,
-        )
+    def __init__(self, client: redis.Redis, expiry_seconds: int) -> None:
+        self._redis, self._expiry_seconds = client, expiry_seconds
+        self._resting_until = {"get": 0.0, "put": 0.0}  # A Redis that is full can still be read.
+        self._hits, self._misses = metrics.CACHE.labels("hit"), metrics.CACHE.labels("miss")
 
     def get(self, keys: Sequence[str]) -> dict[str, Written]:
         """The hits, in one round trip."""
-        if not keys or time.monotonic() < self._resting_until:
+        if not keys:
             return {}
-        try:
-            values = cast(list[bytes | None], self._redis.mget([_KEY_PREFIX + key for key in keys]))
-        except redis.RedisError as error:
-            self._rest(error)
-            return {}
-        return {key: entry for key, value in zip(keys, values, strict=True) if value and (entry := _parse(value))}
+        hits = {}
+        if time.monotonic() >= self._resting_until["get"]:
+            try:
+                values = cast(list[bytes | None], self._redis.mget([HEADLINE_KEYS + key for key in keys]))
+                hits = {key: hit for key, value in zip(keys, values, strict=True) if value and (hit := _parse(value))}
+            except redis.RedisError as error:
+                self._rest("get", error)
+        self._hits.inc(len(hits))
+        self._misses.inc(len(keys) - len(hits))
+        return hits
 
     def put(self, entries: Mapping[str, Written]) -> None:
-        if not entries or time.monotonic() < self._resting_until:
+        if not entries or time.monotonic() < max(self._resting_until.values()):
             return
         pipeline = self._redis.pipeline(transaction=False)
         for key, entry in entries.items():
-            pipeline.set(_KEY_PREFIX + key, entry.model_dump_json(), ex=self._expiry_seconds)
+            pipeline.set(HEADLINE_KEYS + key, entry.model_dump_json(), ex=self._expiry_seconds)
         try:
             pipeline.execute()
         except redis.RedisError as error:
-            self._rest(error)
+            self._rest("put", error)
 
-    def _rest(self, error: redis.RedisError) -> None:
-        # A failed pipeline's message quotes the command, and with it the story.
-        _log.warning("going on without the cache: %s", str(error).rpartition("caused error: ")[2])
-        self._resting_until = time.monotonic() + _REST_SECONDS
+    def _rest(self, call: str, error: redis.RedisError) -> None:
+        metrics.REDIS_ERRORS.labels("worker").inc()
+        _log.warning("going on without the cache: %s", cause_of(error))
+        self._resting_until[call] = time.monotonic() + _REST_SECONDS
 
 
 def _parse(value: bytes) -> Written | None:

@@ -1,5 +1,6 @@
 """Loads the model that the settings name."""
 
+import atexit
 import ctypes
 import gc
 import hashlib
@@ -19,7 +20,7 @@ from .engine.devices import fastest_operations
 from .engine.operations import Operations
 from .prompting import RECIPES, Prompt, Prompter, Recipe
 
-_WARM_UP = "Acme said that its profit rose."
+_PROBE = "Acme said that its profit rose."
 _SECOND_TRY_BEAMS = 4
 _RULES = ("stream.text", "workers.headline", "workers.prompting", "workers.vocabulary")
 
@@ -47,13 +48,17 @@ class HeadlineModel:
         identity = (_rules_digest(), checkpoint.revision, operations.precision, recipe, decoding)
         self._key_seed = hashlib.sha256(repr(identity).encode())
         del checkpoint
-        self.generate(self.prompter.prompts([_WARM_UP]), settings.beams)  # No story should wait for a compiler.
+        self.probe(settings.beams)  # No story should wait for a compiler.
         _settle_memory()
 
     def cache_key(self, text: str) -> str:
         digest = self._key_seed.copy()
         digest.update(text.encode())
         return digest.hexdigest()[:32]
+
+    def probe(self, beams: int) -> None:
+        """Raises if the model fails on a story that is known to be good."""
+        self.generate(self.prompter.prompts([_PROBE]), beams)
 
     def generate(self, prompts: Sequence[Prompt], beams: int) -> list[Hypotheses]:
         return self._generator.generate([prompt.source for prompt in prompts], beams)
@@ -75,6 +80,7 @@ def _settle_memory() -> None:
     gc.unfreeze()  # An earlier model.
     gc.collect()
     gc.freeze()  # A full collection over torch's and transformers' objects would hold every story for 0.4 s.
+    atexit.register(gc.unfreeze)  # Triton complains of leaks if its objects outlive the interpreter.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 

@@ -9,7 +9,7 @@ from confluent_kafka import Message
 
 from schemas.records import DeadLetter
 from stream.runtime.outbox import Receipt
-from stream.runtime.repeats import Span
+from stream.runtime.repeats import Seen
 
 from .enricher import Ticket
 
@@ -17,7 +17,7 @@ from .enricher import Ticket
 @dataclass(slots=True)
 class Entry:
     message: Message
-    mark: Span | None
+    mark: Seen | None
     """The partition's mark once this message has been seen."""
     outcome: Ticket | DeadLetter | None = None
     """None for a repeat."""
@@ -25,12 +25,12 @@ class Entry:
 
 class Progress(NamedTuple):
     next_offset: int
-    mark: Span | None
+    mark: Seen | None
 
 
 @dataclass
 class Partition:
-    mark: Span | None
+    mark: Seen | None
     unpublished: deque[Entry] = field(default_factory=deque)
     unacknowledged: deque[tuple[Receipt, Progress]] = field(default_factory=deque)
     safe: Progress | None = None

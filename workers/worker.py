@@ -1,39 +1,75 @@
 """A worker: one model, shared by a thread for each lane."""
 
+import functools
+import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from confluent_kafka import KafkaException
+
 from schemas.settings import Settings
 from schemas.topics import LANES, Lane, Topics
+from stream.runtime import metrics
+from stream.runtime.errors import Broken, CannotRun
 from stream.runtime.kafka import Cluster
+from stream.runtime.redis_client import redis_client
 
 from .cache import Cache
-from .enricher import Enricher
+from .enricher import Enricher, enricher_for
 from .lane import LaneWorker
-from .model import HeadlineModel
-from .model_thread import ModelThread
+from .model_thread import load_model, running
+
+_RETRY_SECONDS = 2
+
+_log = logging.getLogger(__name__)
 
 
 def run_worker(
     settings: Settings, cluster: Cluster, lanes: Sequence[Lane], stop: threading.Event, beat: Callable[[], None]
 ) -> None:
-    """Runs until `stop` is set, and calls `beat` for as long as every lane is turning."""
-    with (
-        ModelThread(HeadlineModel(settings), settings.batch_tokens) as model,
-        ThreadPoolExecutor(len(lanes)) as threads,
-    ):
-        workers = []
+    """Runs until `stop` is set, and calls `beat` for as long as the model and every lane are turning."""
+    # Within its deadline a story waits out the batch in progress, and then its own.
+    batch_seconds = min(settings.latency_budget, (settings.deadline or math.inf) / 2)
+    with running(load_model(settings), batch_seconds) as model, ThreadPoolExecutor(len(lanes)) as threads:
+        keepers = []
         for lane in lanes:
-            cache = Cache(settings.redis.get_secret_value(), settings.cache_seconds) if settings.redis else None
-            enricher = Enricher(model, cache, priority=LANES.index(lane))
-            workers.append(LaneWorker(cluster, Topics.of(settings.prefix, lane), enricher))
-        running = [threads.submit(worker.run, stop) for worker in workers]
+            cache = Cache(redis_client(settings.redis), settings.cache_seconds) if settings.redis else None
+            enricher = enricher_for(model, cache, LANES.index(lane), settings.deadline if lane == "live" else None)
+            keepers.append(_LaneKeeper(cluster, Topics.of(settings.prefix, lane), enricher, settings.exactly_once))
+        results = [threads.submit(keeper.run, stop) for keeper in keepers]
         while not stop.wait(0.1):
-            if any(lane.done() for lane in running):
+            if any(result.done() for result in results):
                 stop.set()
-            elif all(worker.last_turn and time.monotonic() - worker.last_turn < 2 for worker in workers):
+            elif all(keeper.turning for keeper in keepers) and not (model and model.hung):
                 beat()
-        for lane_result in running:
-            lane_result.result()
+        for result in results:
+            result.result()
+
+
+class _LaneKeeper:
+    """After trouble with Kafka a lane starts again from its last commit, and the model stays loaded."""
+
+    def __init__(self, cluster: Cluster, topics: Topics, enricher: Enricher, exactly_once: bool) -> None:
+        self._new_lane = functools.partial(LaneWorker, cluster, topics, enricher, exactly_once)
+        self._lane, self._name, self._may_retry = self._new_lane(), topics.lane, not cluster.throwaway
+
+    @property
+    def turning(self) -> bool:
+        return bool(self._lane.last_turn and time.monotonic() - self._lane.last_turn < 2)
+
+    def run(self, stop: threading.Event) -> None:
+        failures = 0
+        while not stop.wait(_RETRY_SECONDS if failures else 0):
+            try:
+                if failures:
+                    self._lane = self._new_lane()
+                self._lane.run(stop)
+            except (CannotRun, KafkaException) as error:
+                if isinstance(error, Broken) or not (self._may_retry and (failures or self._lane.last_turn)):
+                    raise
+                failures += 1
+                metrics.LANE_RESTARTS.labels(self._name).inc()
+                _log.error("the %s lane starts again from its last commit: %s", self._name, error)

@@ -1,6 +1,7 @@
 """Builds dead letters."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 
 from schemas.records import DeadLetter, Position, Stage
@@ -9,6 +10,7 @@ from .errors import Rejected
 
 KEPT_PREFIX_BYTES = 10_000
 _LONGEST_DETAIL = 1000
+_NAMES_AN_EMBARGO = re.compile(rb'(?i)embargo\w{0,8}"?\s{0,9}[:>=]\s{0,9}(?!null|""|\s)')
 
 
 def dead_letter(
@@ -41,6 +43,13 @@ def dead_letter(
 def shortened(letter: DeadLetter) -> DeadLetter:
     key = letter.key and letter.key[:KEPT_PREFIX_BYTES]
     return letter.model_copy(update={"key": key, "original": letter.original[:KEPT_PREFIX_BYTES]})
+
+
+def without_embargoed_text(letter: DeadLetter) -> DeadLetter:
+    """A story that was rejected for another cause may be under embargo too."""
+    if letter.reason == "embargoed" or _NAMES_AN_EMBARGO.search(letter.original):
+        return letter.model_copy(update={"original": b""})
+    return letter
 
 
 def _encodable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The two ways in which wiredesk refuses: one input, or the whole job."""
+"""The ways in which wiredesk refuses: one input, or the whole job."""
 
 from pydantic import ValidationError
 
@@ -8,6 +8,14 @@ from schemas.story import Story
 
 class CannotRun(Exception):
     """The job cannot start or go on. The message is one line for the operator."""
+
+
+class Undelivered(CannotRun):
+    """Kafka did not take a record. Nothing past it was committed, so starting again loses nothing."""
+
+
+class Broken(CannotRun):
+    """Starting the role again would not help."""
 
 
 class Rejected(Exception):

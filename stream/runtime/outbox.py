@@ -1,15 +1,21 @@
 """Publishes records, and tells when the broker has acknowledged them."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 
-from confluent_kafka import KafkaError, Message
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from schemas.records import DeadLetter
+from schemas.topics import Topics
 
+from . import metrics
 from .dead_letters import shortened
-from .errors import CannotRun, Rejected
+from .errors import Rejected, Undelivered
 from .kafka import Cluster
 from .topics import TopicAdmin
+
+_TRANSACTION_SECONDS = 10
+_CONSEQUENCES = KafkaError._PURGE_QUEUE, KafkaError._PURGE_INFLIGHT  # Of a failure that is raised by itself.
 
 ANY_PARTITION = -1
 """Chosen by the key's hash."""
@@ -31,22 +37,27 @@ class Receipt:
         return not self.unacknowledged
 
     def settle(self, error: KafkaError | None, message: Message) -> None:
-        if error:
-            raise CannotRun(f"Kafka refused a record for {message.topic()}: {error.str()}")
-        self.unacknowledged -= 1
-        if self._on_delivery:
-            self._on_delivery(message)
+        if not error:
+            self.unacknowledged -= 1
+            if self._on_delivery:
+                self._on_delivery(message)
+        elif error.code() not in _CONSEQUENCES:
+            raise Undelivered(f"Kafka refused a record for {message.topic()}: {error.str()}")
 
 
 class Outbox:
-    """For one thread. A failed delivery raises `CannotRun` from a later call, and its receipt never completes."""
+    """For one thread. A failed delivery raises `Undelivered` from a later call, and its receipt never completes."""
 
-    def __init__(self, cluster: Cluster, topics: Iterable[str]) -> None:
+    def __init__(self, cluster: Cluster, topics: Iterable[str], transactions_of: str | None = None) -> None:
         admin = TopicAdmin(cluster)
         self._limits = {topic: admin.record_limit(topic) for topic in topics}
-        self._producer = cluster.producer()
-        for topic in self._limits:  # The first record should not wait for a connection.
-            self._producer.list_topics(topic, timeout=10)
+        self._producer = cluster.producer(min(self._limits.values()), transactions_of)
+        with _delivering():
+            for topic in self._limits:  # The first record should not wait for a connection.
+                self._producer.list_topics(topic, timeout=10)
+            if transactions_of:
+                self._producer.init_transactions(_TRANSACTION_SECONDS)
+                self._producer.begin_transaction()  # The broker's clock for it starts with its first record.
 
     def send(
         self,
@@ -65,19 +76,52 @@ class Outbox:
                 self._producer.produce(topic, value, key, partition, receipt.settle, headers=headers)
             except BufferError:
                 self.poll(0.05)
+            except KafkaException as error:
+                self.poll()  # An earlier record's report names the cause.
+                raise Undelivered(f"Kafka refused a record for {topic}: {error.args[0].str()}") from None
             else:
                 receipt.unacknowledged += 1
                 return
 
-    def bury(self, receipt: Receipt, topic: str, partition: int, letter: DeadLetter) -> None:
+    def bury(
+        self, receipt: Receipt, topics: Topics, partition: int, letter: DeadLetter, headers: Headers | None = None
+    ) -> None:
         try:
-            self.send(receipt, topic, partition, None, letter.to_json())
+            self.send(receipt, topics.dead, partition, None, letter.to_json(), headers)
         except Rejected:
-            self.send(receipt, topic, partition, None, shortened(letter).to_json())
+            self.send(receipt, topics.dead, partition, None, shortened(letter).to_json(), headers)
+        metrics.DEAD_LETTERS.labels(topics.lane, letter.stage, letter.reason).inc()
 
     def poll(self, seconds: float = 0) -> None:
         """Settles the receipts of what the broker has answered."""
-        self._producer.poll(seconds)
+        with _delivering():
+            self._producer.poll(seconds)
+
+    def wait_for(self, receipt: Receipt) -> None:
+        while not receipt.complete:
+            self.poll(0.05)
 
     def flush(self, seconds: float) -> bool:
-        return not self._producer.flush(seconds)
+        with _delivering():
+            return not self._producer.flush(seconds)
+
+    def commit_transaction(self, offsets: list[TopicPartition], membership: object) -> None:
+        """All that was sent becomes visible together with `offsets`, unless `membership` of the group has lapsed."""
+        with _delivering():
+            self._producer.send_offsets_to_transaction(offsets, membership, _TRANSACTION_SECONDS)
+            self._producer.commit_transaction(_TRANSACTION_SECONDS)
+            self._producer.begin_transaction()
+
+    def abandon(self) -> None:
+        """Drops what is unsent, and aborts an open transaction so that readers need not wait for its timeout."""
+        self._producer.purge(blocking=False)
+        with contextlib.suppress(KafkaException, Undelivered):
+            self._producer.abort_transaction(2)
+
+
+@contextlib.contextmanager
+def _delivering() -> Iterator[None]:
+    try:
+        yield
+    except KafkaException as error:
+        raise Undelivered(f"Kafka refused a record or a transaction: {error.args[0].str()}") from None

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import deployment, evaluate, files, schema
+from . import dead, deployment, evaluate, files, replay, schema
 
 app = typer.Typer(
     help="Turns financial news into summaries and checked headlines.",
@@ -19,12 +19,14 @@ for command in (
     files.run,
     files.summarize,
     deployment.serve,
-    deployment.replay,
+    replay.replay,
     deployment.tail,
+    deployment.status,
     evaluate.evaluate,
     schema.schema,
 ):
     app.command()(command)
+app.add_typer(dead.app, name="dead")
 
 
 @app.callback()

@@ -1,4 +1,4 @@
-"""The commands that run, feed and watch a deployment on a real broker."""
+"""The commands that run and watch a deployment on a real broker."""
 
 import contextlib
 import itertools
@@ -27,43 +27,14 @@ def serve(
     """Run the agents, a worker, or both, until stopped. Needs --kafka."""
     from wiredesk.local.serve import serve
 
-    from .configuration import required_cluster
-
     with contextlib.suppress(KeyboardInterrupt):
-        serve(settings, required_cluster(settings), [role.value for role in roles or RoleName])
-
-
-@opt.with_settings(opt.READING, opt.BROKER)
-def replay(
-    settings: "Settings",
-    files: opt.Files,
-    lane: Annotated[
-        opt.LaneName, typer.Option(help="The live lane feeds whoever reads live news.")
-    ] = opt.LaneName.replay,
-    format_name: opt.Format = None,
-) -> None:
-    """Publish files to a running deployment, and print the run's id."""
-    from schemas.topics import Topics
-    from stream.feeds.files import Inputs
-    from stream.replay import new_run_id, replay
-    from stream.runtime.topics import TopicAdmin
-
-    from .configuration import required_cluster
-    from .output import Report
-
-    inputs, run_id = Inputs(files, settings, format_name), new_run_id()
-    cluster, topics = required_cluster(settings), Topics.of(settings.prefix, lane.value)
-    TopicAdmin(cluster).require(topics.raw)
-    print(run_id, flush=True)
-    with Report(inputs, "published") as report:
-        replay(inputs, cluster, topics, run_id, report.count)
-    raise typer.Exit(1 if report.rejected else 0)
+        serve(settings, [role.value for role in roles or RoleName])
 
 
 @opt.with_settings(opt.BROKER)
 def tail(
     settings: "Settings",
-    lane: opt.LaneName = opt.LaneName.live,
+    lane: Annotated[opt.LaneName | None, typer.Option(help="Default: replay with --run-id, else live.")] = None,
     from_start: Annotated[
         bool, typer.Option("--from-start", help="Begin with the oldest record that is kept.")
     ] = False,
@@ -74,13 +45,41 @@ def tail(
     """Follow a lane's enriched records."""
     from schemas.topics import Topics
     from stream.runtime.follow import enriched_records
+    from stream.runtime.kafka import Cluster
 
-    from .configuration import required_cluster
     from .output import RecordWriter
 
-    topics = Topics.of(settings.prefix, lane.value)
+    topics = Topics.of(settings.prefix, lane.value if lane else "replay" if run_id else "live")
     writer = RecordWriter(sys.stdout.isatty() if table is None else table)
-    records = enriched_records(required_cluster(settings), topics, from_start or bool(run_id))
+    records = enriched_records(Cluster.connect(settings), topics, from_start or bool(run_id))
     with contextlib.closing(records), contextlib.suppress(KeyboardInterrupt):
         for record in itertools.islice((record for record in records if run_id in (None, record.run_id)), count):
             writer.write(record)
+
+
+@opt.with_settings(opt.BROKER)
+def status(settings: "Settings", table: opt.Table = None) -> None:
+    """Show each lane's lag, its agents and workers, and when it last had input and output."""
+    import rich
+    from rich.table import Table
+
+    from schemas.topics import LANES, Topics
+    from stream.runtime.kafka import Cluster
+    from stream.runtime.status import lane_status
+    from stream.runtime.topics import TopicAdmin
+
+    admin = TopicAdmin(Cluster.connect(settings))
+    lanes = [lane_status(admin, Topics.of(settings.prefix, lane)) for lane in LANES]
+    if not (sys.stdout.isatty() if table is None else table):
+        print(*(lane.model_dump_json() for lane in lanes), sep="\n")
+        return
+    shown = Table("lane", "role", "lag", "running", "last", box=None)
+    for lane in lanes:
+        ends = ("input", lane.last_input_at), ("output", lane.last_output_at)
+        for (name, role), (end, time) in zip(lane.roles.items(), ends, strict=True):
+            members = "\n".join(
+                f"{one.host}: {len(one.partitions)} of {lane.partitions} partitions" for one in role.members
+            )
+            last = f"{end} {time:%Y-%m-%d %H:%M:%S} UTC" if time else f"no {end}"
+            shown.add_row(lane.lane, name, f"{role.lag:,}", members or "none", last)
+    rich.print(shown)

@@ -18,20 +18,28 @@ def run(
     output: opt.Output = None,
     dead: opt.Dead = None,
     table: opt.Table = None,
+    show_embargoed: opt.ShowEmbargoed = False,
+    speed: opt.Speed = None,
+    max_gap: opt.MaxGap = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
     format_name: opt.Format = None,
 ) -> None:
     """Send files through the whole pipeline: Kafka, an agent, a worker and Redis.
 
     Without --kafka and --redis it starts its own servers. On a real broker it uses throwaway topics.
+    Stories go in input order or, with --speed, --from or --to, in order of time.
     """
     from stream.feeds.files import Inputs
     from wiredesk.local.run import run
 
     from .output import write_outcomes
+    from .timing import rhythm_of, selection
 
-    inputs = Inputs(files, settings, format_name)
-    with contextlib.closing(run(inputs, settings)) as outcomes:
-        raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table))
+    inputs, rhythm = Inputs(files, settings, format_name), rhythm_of(speed, max_gap)
+    items = selection(inputs, bool(speed), since, until, settings.timezone)
+    with contextlib.closing(run(map(rhythm.wait_for, items), settings)) as outcomes:
+        raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table, show_embargoed, items))
 
 
 @opt.with_settings(opt.READING, opt.CHOICES, opt.TUNING)
@@ -41,6 +49,7 @@ def summarize(
     output: opt.Output = None,
     dead: opt.Dead = None,
     table: opt.Table = None,
+    show_embargoed: opt.ShowEmbargoed = False,
     format_name: opt.Format = None,
 ) -> None:
     """Write the same records as `run`, in one process with no broker and no cache."""
@@ -53,4 +62,4 @@ def summarize(
     from wiredesk.local.summarize import summarize
 
     with contextlib.closing(summarize(inputs, settings)) as outcomes:
-        raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table))
+        raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table, show_embargoed))

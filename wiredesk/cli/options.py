@@ -24,6 +24,11 @@ Format = Annotated[str | None, Option("--format", help="Default: by the file's n
 Output = Annotated[Path | None, Option("--output", "-o", help="Write the records here, as JSON Lines.")]
 Dead = Annotated[Path | None, Option(help="Write rejected input here, as JSON Lines.")]
 Table = Annotated[bool | None, Option("--table/--json", help="Default: a table on a terminal, else JSON Lines.")]
+ShowEmbargoed = Annotated[bool, Option("--show-embargoed", help="Keep the text in embargoed dead letters.")]
+Speed = Annotated[float | None, Option(help="Keep the archive's rhythm, this many times as fast. Default: no waits.")]
+MaxGap = Annotated[float | None, Option(help="The longest wait between two stories.", metavar="SECONDS")]
+Since = Annotated[str | None, Option("--from", help="The first date or time, in --timezone or else UTC.")]
+Until = Annotated[str | None, Option("--to", help="The last date or time.")]
 
 _CONFIG = {"config": Annotated[Path | None, Option(help="A TOML file of settings.", envvar="WIREDESK_CONFIG")]}
 READING = {
@@ -38,10 +43,14 @@ BROKER = {
     "kafka": Annotated[str | None, Option(help="The brokers.", metavar="HOST:PORT")],
     "prefix": Annotated[str | None, Option(help="The start of every topic's name. Default: news.")],
 }
-REDIS = {"redis": Annotated[str | None, Option(help="The headline cache.", metavar="URL")]}
+REDIS = {
+    "redis": Annotated[
+        str | None, Option(help="The cache and the view. Give a password by WIREDESK_REDIS.", metavar="URL")
+    ]
+}
 CHOICES = {
     "model": Annotated[
-        str | None, Option(help="pegasus, base, small, a hub name or a folder. Default: pegasus on a GPU, else base.")
+        str | None, Option(help="pegasus, base, small, a hub name, a folder or none. Default: by the device.")
     ],
     "extractor": Annotated[str | None, Option(help="lead or textrank. Default: lead.")],
 }
@@ -52,7 +61,15 @@ TUNING = {
 }
 SERVING = {
     "agent_processes": Annotated[int | None, Option(help="For each lane. Default: 1.")],
-    "health_port": Annotated[int | None, Option(help="Answer /healthz on this loopback port.")],
+    "deadline": Annotated[
+        float | None,
+        Option(help="After this, a live story goes out with its wire or lead headline.", metavar="SECONDS"),
+    ],
+    "latency_budget": Annotated[float | None, Option(help="The longest batch. Default: 1.5.", metavar="SECONDS")],
+    "exactly_once": Annotated[bool | None, Option("--exactly-once", help="Publish in Kafka transactions.")],
+    "health_port": Annotated[int | None, Option(help="Answer /healthz, /readyz and /metrics on this port.")],
+    "host": Annotated[str | None, Option(help="The address to listen on. Default: 127.0.0.1.")],
+    "log_format": Annotated[str | None, Option(help="text or json. Default: text on a terminal.")],
 }
 
 

@@ -1,102 +1,77 @@
-"""Writes records to standard output or files, and progress to standard error."""
+"""Writes records and dead letters to standard output or files."""
 
 import contextlib
 import itertools
 import os
 import sys
-import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from schemas.records import DeadLetter, Enriched
+from schemas.records import DeadLetter, Enriched, Record
 from stream.feeds.files import Inputs
+from stream.runtime.dead_letters import without_embargoed_text
 from stream.runtime.errors import CannotRun
 from stream.text.cleaning import clean_line
 
-_UPDATE_SECONDS = 0.1
-_SUMMARY_CHARACTERS = 160
+from .report import Report
+
+_PREVIEW_CHARACTERS = 160
 
 
-class RecordWriter:
+class _Writer:
     """A table is printed row by row, so that it needs no more memory than JSON Lines."""
 
-    def __init__(self, table: bool, file: BinaryIO | None = None) -> None:
-        self._file = file or sys.stdout.buffer
+    def __init__(self, table: bool, file: BinaryIO | None, columns: tuple[str, str, str]) -> None:
+        self._file, self._columns = file or sys.stdout.buffer, columns
         self._console = Console(width=None if sys.stdout.isatty() else 120) if table else None
         self._first = True
 
-    def write(self, record: Enriched) -> None:
-        if not self._console:
-            self._file.write(record.to_json() + b"\n")
-            self._file.flush()
-            return
+    def _write_json(self, record: Record) -> None:
+        self._file.write(record.to_json() + b"\n")
+        self._file.flush()
+
+    def _write_row(self, console: Console, name: str, title: str, text: str, mark: str) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_header=self._first, show_edge=False, expand=True)
-        table.add_column("id", width=16, overflow="fold")
-        table.add_column("headline and summary", ratio=1, overflow="fold")
-        table.add_column("by", width=9)
-        summary = clean_line(" ".join(record.summary))
-        text = Text(clean_line(record.headline or ""), "bold")
-        if summary:
-            text = Text.assemble(
-                text, "\n", (summary[:_SUMMARY_CHARACTERS] + "…" * (len(summary) > _SUMMARY_CHARACTERS), "dim")
-            )
-        table.add_row(Text(clean_line(record.id)), text, record.headline_origin or record.status)
-        self._console.print(table)
+        table.add_column(self._columns[0], width=16, overflow="fold")
+        table.add_column(self._columns[1], ratio=1, overflow="fold")
+        table.add_column(self._columns[2], width=11)
+        middle = Text(clean_line(title), "bold")
+        if text := clean_line(text):
+            preview = text[:_PREVIEW_CHARACTERS] + "…" * (len(text) > _PREVIEW_CHARACTERS)
+            middle = Text.assemble(middle, "\n", (preview, "dim"))
+        table.add_row(Text(clean_line(name)), middle, mark)
+        console.print(table)
         self._first = False
 
 
-class Report:
-    """Counts outcomes under a progress bar, names each rejection, and closes with the totals."""
+class RecordWriter(_Writer):
+    def __init__(self, table: bool, file: BinaryIO | None = None) -> None:
+        super().__init__(table, file, ("id", "headline and summary", "by"))
 
-    def __init__(self, inputs: Inputs, verb: str, show_bar: bool = True) -> None:
-        self.done = self.rejected = 0
-        self._inputs, self._verb = inputs, verb
-        self._began = self._updated = time.monotonic()
-        self._console = Console(stderr=True, soft_wrap=True)
-        columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn(), TimeRemainingColumn()
-        hidden = not self._console.is_terminal
-        self._bar = Progress(*columns, console=self._console, transient=True, redirect_stdout=False, disable=hidden)
-        self._show_bar = show_bar
-        self._task = self._bar.add_task("starting", total=None)
+    def write(self, record: Enriched) -> None:
+        if not self._console:
+            return self._write_json(record)
+        mark = record.headline_origin or record.status
+        return self._write_row(self._console, record.id, record.headline or "", " ".join(record.summary), mark)
 
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
 
-    def count(self, outcome: object) -> None:
-        if not self._show_bar:
-            self._stop_bar()
-        if isinstance(outcome, DeadLetter):
-            self.rejected += 1
-            self._say(f"{outcome.source}: {outcome.reason}: {outcome.detail}")
-        else:
-            self.done += 1
-        if (now := time.monotonic()) - self._updated > _UPDATE_SECONDS:
-            self._updated, description = now, f"{self.done:,} {self._verb}"
-            self._bar.update(
-                self._task, description=description, completed=self._inputs.bytes_read, total=self._inputs.total_bytes
-            )
+class LetterWriter(_Writer):
+    def __init__(self, table: bool, show_embargoed: bool, file: BinaryIO | None = None) -> None:
+        super().__init__(table, file, ("id", "cause and input", "reason"))
+        self._show_embargoed = show_embargoed
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._stop_bar()
-        if not failure or self.done or self.rejected:
-            seconds = time.monotonic() - self._began
-            totals = f"{self.done:,} {self._verb}, {self.rejected:,} rejected in {seconds:.1f} s"
-            self._say(f"stopped: {totals}" if failure else totals)
-
-    def _stop_bar(self) -> None:
-        if self._bar.live.is_started:
-            self._bar.stop()
-
-    def _say(self, line: str) -> None:
-        self._console.print(Text(clean_line(line)))
+    def write(self, letter: DeadLetter) -> None:
+        letter = letter if self._show_embargoed else without_embargoed_text(letter)
+        if not self._console:
+            return self._write_json(letter)
+        title = f"{letter.failed_at:%Y-%m-%d %H:%M:%S} {letter.source}: {letter.detail}"
+        return self._write_row(self._console, letter.id, title, letter.original.decode(errors="replace"), letter.reason)
 
 
 def write_outcomes(
@@ -105,21 +80,24 @@ def write_outcomes(
     output: Path | None,
     dead: Path | None,
     table: bool | None,
+    show_embargoed: bool,
+    items: object = None,
 ) -> int:
     """Returns the exit status."""
     check_targets([path for path in (output, dead) if path], inputs)
     to_terminal = not output and sys.stdout.isatty()
-    with Report(inputs, "enriched", show_bar=not to_terminal) as report, contextlib.ExitStack() as files:
+    with Report(inputs, "enriched", items, show_bar=not to_terminal) as report, contextlib.ExitStack() as files:
         outcomes = iter(outcomes)
         first = list(itertools.islice(outcomes, 1))  # A job that cannot start leaves the old files as they were.
         records_file, dead_file = (files.enter_context(path.open("wb")) if path else None for path in (output, dead))
         records = RecordWriter(not output and (to_terminal if table is None else table), records_file)
+        letters = LetterWriter(False, show_embargoed, dead_file)
         for outcome in itertools.chain(first, outcomes):
             report.count(outcome)
             if isinstance(outcome, Enriched):
                 records.write(outcome)
             elif dead_file:
-                dead_file.write(outcome.to_json() + b"\n")
+                letters.write(outcome)
     return 1 if report.rejected else 0
 
 

@@ -7,6 +7,7 @@ from schemas.records import DeadLetter
 from schemas.settings import Settings
 from wiredesk.local.summarize import prepare_item, summarize
 from workers.model import HeadlineModel
+from workers.model_thread import load_model
 
 from .examples import Example, Task
 
@@ -36,8 +37,8 @@ def systems(examples: Sequence[Example], task: Task, variants: Sequence[Settings
             continue
         if model is None or settings.model != loaded_for:
             model = None
-            model, loaded_for = HeadlineModel(settings), settings.model
-        yield System(model.name, extractor, _headlines(examples, settings, model))
+            model, loaded_for = load_model(settings), settings.model
+        yield System(model.name if model else None, extractor, _headlines(examples, settings, model))
 
 
 def _summaries(examples: Sequence[Example], settings: Settings) -> Iterator[Output | DeadLetter]:
@@ -49,7 +50,9 @@ def _summaries(examples: Sequence[Example], settings: Settings) -> Iterator[Outp
             yield Output(request.story.id, "\n".join(request.summary()), "extract", request.story.body)
 
 
-def _headlines(examples: Sequence[Example], settings: Settings, model: HeadlineModel) -> Iterator[Output | DeadLetter]:
+def _headlines(
+    examples: Sequence[Example], settings: Settings, model: HeadlineModel | None
+) -> Iterator[Output | DeadLetter]:
     for record in summarize((example.item for example in examples), settings, model):
         if isinstance(record, DeadLetter):
             yield record

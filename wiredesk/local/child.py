@@ -13,10 +13,12 @@ import sys
 import threading
 import time
 
-from stream.runtime.errors import CannotRun
+from stream.runtime.errors import Broken, CannotRun
 from stream.runtime.logs import configure_logging
 
 GRACE_SECONDS = 20
+BROKEN = 3
+"""The exit status of a role that should not be started again."""
 _BEAT_SECONDS = 0.5
 
 
@@ -46,15 +48,15 @@ def _stop_with_parent(stop: threading.Event) -> None:
 
 def main() -> int:
     heart, stop = _Heart(), threading.Event()
-    name, role = pickle.load(sys.stdin.buffer)
-    configure_logging(name)
+    name, role, log_format = pickle.load(sys.stdin.buffer)
+    configure_logging(name, log_format)
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
     try:
         role(stop, heart.beat)
     except CannotRun as error:
-        heart.say(str(error))
-        return 2
+        heart.say(" ".join(str(error).split()))
+        return BROKEN if isinstance(error, Broken) else 2
     except Exception:
         logging.exception("failed")
         return 2

@@ -12,9 +12,10 @@ from pydantic import SecretStr
 
 from schemas.settings import Settings
 from schemas.topics import Topics
-from stream.replay import new_run_id
+from stream.replay.runs import new_run_id
 from stream.runtime.kafka import Cluster
-from stream.runtime.topics import TopicAdmin
+from stream.runtime.provision import delete_topics, ensure_topics
+from stream.runtime.redis_client import check_redis
 
 from . import roles
 from .supervisor import Supervisor
@@ -33,24 +34,28 @@ class Deployment:
 def deploy(settings: Settings) -> Iterator[Deployment]:
     with contextlib.ExitStack() as cleanup:
         if settings.kafka:
-            cluster = Cluster(settings.kafka, throwaway=True)
+            cluster = Cluster.connect(settings, throwaway=True)
         else:
             cluster = cleanup.enter_context(embedded_cluster())
-        settings = settings.model_copy(update={"prefix": f"{settings.prefix}.run-{new_run_id()}"})
-        topics, admin = Topics.of(settings.prefix, "live"), TopicAdmin(cluster)
-        partitions = admin.ensure(topics, settings.partitions)
+        if settings.redis:
+            check_redis(settings.redis)
+        # Files are not live news, and the embedded broker's transactions are not faithful.
+        own = {"prefix": f"{settings.prefix}.run-{new_run_id()}", "exactly_once": False, "deadline": None}
+        settings = settings.model_copy(update=own)
+        topics = Topics.of(settings.prefix, "live")
         if not cluster.embedded:
-            cleanup.callback(admin.delete, topics)
+            cleanup.callback(delete_topics, cluster, topics)
+        partitions = ensure_topics(cluster, topics, settings)
         children = cleanup.enter_context(Supervisor(0 if cluster.embedded else _GRACE_SECONDS))
         if not settings.redis:
             port = free_port()
             children.start("private Redis", functools.partial(roles.private_redis, port))
             settings = settings.model_copy(update={"redis": SecretStr(f"redis://127.0.0.1:{port}")})
-        _start_at_zero(cluster, topics.agent_group, topics.raw, partitions)
-        _start_at_zero(cluster, topics.worker_group, topics.requests, partitions)
+        for group, topic in topics.readers.values():
+            _start_at_zero(cluster, group, topic, partitions)
         children.start("worker", functools.partial(roles.worker, settings, cluster, ["live"]))
         children.start("agent", functools.partial(roles.agent, settings, cluster, "live"))
-        while not children.ready:
+        while children.unready():
             children.check()
             time.sleep(0.02)
         yield Deployment(cluster, topics, children)

@@ -25,6 +25,12 @@ def worker(settings: Settings, cluster: Cluster, lanes: Sequence[Lane], stop: th
     run_worker(settings, cluster, lanes, stop, beat)
 
 
+def view(settings: Settings, cluster: Cluster, stop: threading.Event, beat: Beat) -> None:
+    from stream.view import run_view
+
+    run_view(settings, cluster, stop, beat)
+
+
 def private_redis(port: int, stop: threading.Event, beat: Beat) -> None:
     """In memory and on loopback: redis-server if there is one, else fakeredis."""
     if program := shutil.which("redis-server"):

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from schemas.records import DeadLetter, Enriched, Position, Request
 from schemas.settings import Settings
@@ -11,11 +12,13 @@ from stream.feeds.items import Item
 from stream.prepare import prepare
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
-from workers.enricher import Enricher, Ticket
-from workers.model import HeadlineModel
-from workers.model_thread import ModelThread
+from workers.enricher import Enricher, Ticket, enricher_for
+from workers.model_thread import load_model, running
 
 from .read_ahead import ReadAhead
+
+if TYPE_CHECKING:
+    from workers.model import HeadlineModel
 
 _MOST_ITEMS_AT_ONCE = 256
 _MOST_BYTES_HELD = 16 << 20
@@ -32,11 +35,11 @@ class _Pending:
 
 
 def summarize(
-    items: Iterable[Item | DeadLetter], settings: Settings, model: HeadlineModel | None = None
+    items: Iterable[Item | DeadLetter], settings: Settings, model: "HeadlineModel | None" = None
 ) -> Generator[Enriched | DeadLetter, None, None]:
     """Each item's outcome, in input order."""
-    with ModelThread(model or HeadlineModel(settings), settings.batch_tokens) as thread:
-        enricher, source = Enricher(thread, cache=None), ReadAhead(items)
+    with running(model or load_model(settings)) as thread:
+        enricher, source = enricher_for(thread), ReadAhead(items)
         pending: deque[_Pending] = deque()
         offset = held = 0
         while pending or not source.exhausted:

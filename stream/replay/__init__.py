@@ -1,0 +1,1 @@
+"""Publishes an archive to a running deployment, in the order and rhythm of its times."""
