@@ -9,10 +9,10 @@ from schemas.story import Story
 from schemas.topics import Lane
 
 from .runtime.errors import Embargoed, Rejected
-from .text.cleaning import clean_body, clean_line
+from .text.cleaning import clean_body, clean_headline, text_of
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
-from .text.sentences import split_sentences
+from .text.narrative import narrative_of
 from .text.shape import names_another_language, shape_of
 from .text.tickers import find_tickers
 from .text.units import DURATION_UNITS
@@ -27,14 +27,16 @@ def prepare(
     withdrawn = story.status == "withdrawn"
     if story.embargoed_until and story.embargoed_until > now and not withdrawn:
         raise Embargoed(story)
-    headline, body = ("", "") if withdrawn else (clean_line(story.headline), clean_body(story.body))
+    headline = "" if withdrawn else clean_headline(story.headline)
+    paragraphs = [] if withdrawn else clean_body(story.body, must_keep_text=not headline)
+    body = text_of(paragraphs)
     if not (withdrawn or headline or body):
-        raise Rejected("invalid", "it has no text besides a byline, dateline or sign-off")
+        raise Rejected("invalid", "it has no text besides markup or control characters")
     kind = "flash" if story.kind == "story" and headline and not body else story.kind
-    shape: Shape = (
-        "withdrawn" if withdrawn else "flash" if kind == "flash" or not body else shape_of(body, story.language)
-    )
-    sentences = split_sentences(body)
+    narrative = narrative_of(paragraphs, body)
+    sentences = narrative.sentences
+    is_flash = kind == "flash" or not body
+    shape: Shape = "withdrawn" if withdrawn else "flash" if is_flash else shape_of(body, narrative, story.language)
     extract = EXTRACTORS[settings.extractor](body, sentences, settings.k)
     summary = "\n".join([body[slice(*sentences[index])] for index in extract])
     # Other languages swap the comma and the point, and their billion may be a thousand times ours.

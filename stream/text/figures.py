@@ -51,11 +51,15 @@ _PART = (
     rf"(?:half|(?:a|one|three)[ -](?:quarters?|half)(?: of)?)(?: a)?[ -](?={_BIG}|(?:percentage[ -])?point|percent|pct)"
 )
 
-# Matched against lower-cased text, from where `_START` finds a number.
-_START = re.compile(
-    rf"[\d¼½¾⅛⅜⅝⅞]|\b(?:q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b"
-    rf"|a(?= (?:{_BIG}|hundred))|{_PART})"
-)
+# Matched against lower-cased text, from where `_next_number` finds one.
+_DIGIT = r"[\d¼½¾⅛⅜⅝⅞]"
+_NUMBER_WORD = rf"q[1-4]\b|{_any_of([*units.NUMBER_WORDS, *units.ORDINAL_WORDS])}\b|a(?= (?:{_BIG}|hundred))|{_PART}"
+_NUMBER_HERE = re.compile(rf"({_DIGIT}|\b(?:{_NUMBER_WORD}))")
+# Starting with a set of characters lets `re` skip the letters, which halves the time.
+_NUMBER_AHEAD = re.compile(rf"[^a-z](?:(?<={_DIGIT})|(?=[aefhnoqstz])\b({_NUMBER_WORD}))")
+# A footnote's mark would hide the scale of "$4 million¹", and "5 x 10⁶" is neither 5 nor 10. "100 m²" is an area.
+_RAISED = re.compile(r"(?:(?<![\d.])[\d.]{1,12} ?[x×] ?10⁻?)?[⁰¹²³⁴-⁹]++")  # noqa: RUF001
+_METRES = re.compile(r"(?<![$£€¥\d.,])[\d.,]++ ?m$")
 _SIGN = re.compile(rf"(?:(?<![a-z]){_any_of(units.CURRENCY_SIGNS)}|[$£€¥])(?: |\()?$")
 _ORDINAL = re.compile(
     rf"(?:(?P<digits>\d{{1,4}})(?:st|nd|rd|th)|(?P<word>{_any_of(units.ORDINAL_WORDS)}))"
@@ -78,19 +82,29 @@ _COMPARES = re.compile(r",? (?:from|to|vs\.?|against|and|compared (?:with|to))(?
 
 
 def find_figures(text: str, most: int = 1000) -> list[Mention]:
-    lower = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+    lower = text.lower() if text.isascii() else _RAISED.sub(_blank, "".join(letter.lower()[0] for letter in text))
     found: list[Mention] = []
     position = 0
-    while len(found) <= most and (start := _START.search(lower, position)):
-        mention = _read(lower, start.start())
+    while len(found) <= most and (number := _next_number(lower, position)):
+        mention = _read(lower, number[0])
         if mention is None:
-            position = _skip_code(lower, start.end())
+            position = _skip_code(lower, number[1])
             continue
         if found and mention.kind == "amount" == found[-1].kind and mention.start - found[-1].end < 32:
             _share_unit(found[-1], mention, lower)
         found.append(mention)
         position = mention.end
     return found[:most]  # One more was read, which may have completed the last.
+
+
+def _blank(raised: re.Match[str]) -> str:
+    is_area = raised[0] in "²³" and _METRES.search(raised.string, max(0, raised.start() - 24), raised.start())
+    return raised[0] if is_area else "*" * len(raised[0])
+
+
+def _next_number(text: str, position: int) -> tuple[int, int] | None:
+    found = _NUMBER_HERE.match(text, position) or _NUMBER_AHEAD.search(text, position)
+    return found.span(found.lastindex or 0) if found else None
 
 
 def _skip_code(text: str, position: int) -> int:

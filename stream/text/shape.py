@@ -1,12 +1,14 @@
 """Tells prose, which a model can write a headline for, from what makes it invent one."""
 
-import re
-
 from schemas.records import Shape
 
-_FEWEST_WORDS = 8
+from .narrative import Narrative
+from .paragraphs import STOPS
+from .roles import FEWEST_WORDS
+
 _SAMPLE_CHARACTERS = 400
-_TABLE_ROW = re.compile(r"\.{4}|\|.*\||^(?!.*\b(?:said|says|reported|rose|fell)\b).* (?i:vs)\b.*[^.]$")
+_SAMPLE_SENTENCES = 5
+_ENDINGS = (*STOPS, ":")
 _ENGLISH = frozenset("the and of to said its with for from that has will is was by at on it".split())
 _FOREIGN = frozenset(
     """der die das und den dem von mit für ist im ein eine zu auf le la les des du et une pour au dans est sur el los
@@ -15,32 +17,37 @@ _FOREIGN = frozenset(
 )
 
 
-def shape_of(body: str, language: str | None) -> Shape:
-    """`body` is cleaned text. With no language given, its opening words decide."""
-    sample = body[:_SAMPLE_CHARACTERS]
-    words = sample.split()
-    if _is_foreign(sample, words) if language is None else names_another_language(language):
+def shape_of(body: str, narrative: Narrative, language: str | None) -> Shape:
+    """`body` is cleaned text. With no language given, the narrative's opening words decide."""
+    if _is_foreign(_sample(body, narrative)) if language is None else names_another_language(language):
         return "foreign"
-    first_paragraph = sample.partition("\n")[0]
-    if _is_table(first_paragraph, sample, words):
+    if narrative.told_in == "row":
         return "table"
-    return "fragment" if len(words) < _FEWEST_WORDS else "prose"
+    first_sentence = body[slice(*narrative.sentences[0])]
+    is_sentence = first_sentence.count(" ") >= FEWEST_WORDS and first_sentence.endswith(_ENDINGS)
+    if is_sentence and narrative.told_in == "prose" and len(first_sentence) <= _SAMPLE_CHARACTERS:
+        return "prose"
+    sample = _sample(body, narrative)
+    words = sample.split()
+    # A table whose rows have run together.
+    share_of_numbers = sum(word[-1].isdigit() for word in words) / len(words)
+    if share_of_numbers > 1 / 3 or (not is_sentence and (share_of_numbers > 1 / 4 or sample.lower().count(" vs ") > 1)):
+        return "table"
+    # Bullets seldom name their subject. A lone line with no stop may still be a sentence.
+    can_be_read = narrative.told_in == "prose" or (narrative.told_in == "label" and len(narrative.sentences) == 1)
+    return "prose" if can_be_read and len(words) >= FEWEST_WORDS else "fragment"
 
 
 def names_another_language(language: str | None) -> bool:
     return language is not None and not language.lower().startswith("en")
 
 
-def _is_foreign(sample: str, words: list[str]) -> bool:
+def _sample(body: str, narrative: Narrative) -> str:
+    return " ".join([body[start:end] for start, end in narrative.sentences[:_SAMPLE_SENTENCES]])[:_SAMPLE_CHARACTERS]
+
+
+def _is_foreign(sample: str) -> bool:
+    words = sample.split()
     if not sample.isascii() and sum(letter > "\u036f" and letter.isalpha() for letter in sample) * 3 > len(sample):
         return True
     return len(_FOREIGN.intersection(words)) > len(_ENGLISH.intersection(words)) + 1
-
-
-def _is_table(first_paragraph: str, sample: str, words: list[str]) -> bool:
-    if len(first_paragraph) < _SAMPLE_CHARACTERS and _TABLE_ROW.search(first_paragraph):
-        return True
-    if first_paragraph.count(" ") >= _FEWEST_WORDS and first_paragraph.endswith((".", '."', ".”")):
-        return False
-    numbers = sum(word[-1].isdigit() for word in words)
-    return numbers * 4 > len(words) or sample.lower().count(" vs ") > 1

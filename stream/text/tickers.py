@@ -15,12 +15,15 @@ _CODE = re.compile(
 )
 _LISTING = re.compile(rf"\b{_EXCHANGE} ?: ?([A-Z0-9]{{1,6}}(?:\.[A-Z]{{1,2}})?)\b")
 _ASIDE = re.compile(rf"{_ANGLED}|\({_EXCHANGE} ?:[^()]{{1,40}}\)")
+_BRACKETS = re.compile(r"<(?!\d[\d.,]*+[% ])([^\s<>][^<>]{0,100})(?<! )>|<(?=[A-Z])|(?<=[A-Za-z.])>(?![\w$£€=])")
 _AFTER_COLON = re.compile(r": ?[A-Z0-9]")
 _LONGEST_EXCHANGE = 16
 
 
 def find_tickers(text: str) -> list[str]:
     """With repeats. `<Acme Bank>` is a name and no code."""
+    if not ("<" in text or "(" in text or "$" in text or ":" in text):
+        return []
     codes = [(match.start(), match[match.lastindex or 0]) for match in _CODE.finditer(text)]
     for colon in _AFTER_COLON.finditer(text):  # Far quicker than trying every exchange's name at every word.
         listing = _LISTING.search(text, max(0, colon.start() - _LONGEST_EXCHANGE), colon.end() + 12)
@@ -30,11 +33,11 @@ def find_tickers(text: str) -> list[str]:
 
 
 def without_codes(text: str) -> str:
-    """Also without the angle brackets around names."""
+    """Also without the angle brackets around names, but "<5%" keeps its sign."""
     if "<" not in text and ":" not in text:
         return text
     bare = _ASIDE.sub(lambda code: code[0] if _is_subject(code) else "\0", text)
-    return bare.replace(" \0", "").replace("\0", "").replace("<", "").replace(">", "").strip()
+    return _BRACKETS.sub(r"\1", bare.replace(" \0", "").replace("\0", "")).strip()
 
 
 def _is_subject(code: re.Match[str]) -> bool:

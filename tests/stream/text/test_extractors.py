@@ -1,5 +1,6 @@
 import math
 import random
+import tracemalloc
 
 import networkx
 import pytest
@@ -34,6 +35,17 @@ def test_textrank_agrees_with_pagerank_on_the_papers_graph(seed):
 @pytest.mark.parametrize(("text", "picked"), [("", []), ("One. Two.", [0, 1]), ("A\nB\n!\nD\nE", [0, 1, 2])])
 def test_short_or_unconnected_text_gives_its_first_sentences(extractor, text, picked):
     assert extractor(text, split_sentences(text), 3) == picked
+
+
+def test_textrank_ranks_a_vast_vocabulary_in_little_memory():
+    lines = [" ".join(f"w{row}x{n}" for n in range(250)) for row in range(399)]
+    text = "\n".join([*lines, "w1x1 w200x1 w398x249"])
+    tracemalloc.start()
+    picked = textrank(text, split_sentences(text), 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert picked == [399]
+    assert peak < 60e6
 
 
 def test_textrank_reaches_the_end_of_a_long_document():
