@@ -72,7 +72,8 @@ def _long_text(words):
     for row in headline_corpus("train"):
         bodies.append("    " + row["body"].rpartition("\n")[0])
         if (words := words - len(bodies[-1].split())) <= 0:
-            return "\n".join(bodies)
+            break
+    return "\n".join(bodies)
 
 
 def _as_html(text):

@@ -12,13 +12,15 @@ from .paragraphs import CELL_BREAK, STOPS, Paragraph, Role
 from .tags import BLOCKS, CODE, INLINE, UNSEEN, VOID
 from .wraps import plain_paragraphs
 
-_ROLES: dict[str, Role] = dict.fromkeys("h1 h2 h3 h4 h5 h6 hl1 hl2 caption dt".split(), "label") | dict.fromkeys(
-    "address aside byline credit dateline distributor figcaption footer media-caption note tagline".split(), "aside"
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6 hl1 hl2 caption dt".split())
+_ASIDES = frozenset(
+    "address aside byline credit dateline distributor figcaption footer media-caption note tagline".split()
 )
 _ASIDE_CLASS = re.compile(r"(?:^|[\s_-])(?:byline|caption|credit|disclaimer)(?:\s|$)")
 _HIDDEN_STYLE = re.compile(r"display:\s*+none")
 _RAISED_STYLE = re.compile(r"vertical-align:\s*+(?:super|top)|(?<![\w-])top:\s*+-")
 _TELLING_ATTRIBUTE = re.compile(r"""(?i)\s(?:(?:class|style)=(?:"[^"]*+"|'[^']*+')|hidden(?![^\s=]))""")
+_END_OF = {name: re.compile(f"(?i)</{name}") for name in CODE}
 _WHITE_SPACE = re.compile(r"\s+")
 _INDENTED_WRAP = re.compile(r"(?<![\r\n])\r?\n[ \t]++(?=\S)")
 _MARKS = {
@@ -37,11 +39,11 @@ def marked_up_paragraphs(text: str, markup: list[re.Match[str]]) -> list[Paragra
     # With only a link or some bold type in it, the text is still laid out by its own line breaks.
     keeps_lines = not any((tag["name"] or "").lower() in BLOCKS for tag in markup)
     source = _well_formed(text, markup, keeps_lines)
-    return _Reader(keeps_lines, UNSEEN).read(source) or _Reader(keeps_lines, CODE).read(source)
+    return _Reader(keeps_lines, hides=True).read(source) or _Reader(keeps_lines, hides=False).read(source)
 
 
 def _well_formed(text: str, markup: list[re.Match[str]], keeps_lines: bool) -> str:
-    """Escapes all that is not markup, and leaves out what would swallow the rest for want of an end."""
+    """Escapes all that is not markup. Leaves out code, comments, and what would hide the rest for want of an end."""
     last_end = {tag["name"].lower(): tag.start() for tag in markup if tag["end"]}
     parts, position = [], 0
     for tag in markup:
@@ -49,13 +51,15 @@ def _well_formed(text: str, markup: list[re.Match[str]], keeps_lines: bool) -> s
             continue
         parts.append(_escaped(text[position : tag.start()], keeps_lines))
         position = tag.end()
-        name = (tag["name"] or "").lower()
+        name, attributes = (tag["name"] or "").lower(), tag["attributes"] or ""
         if tag["comment"]:
             position = text.index("-->", position) + 3
         elif tag["end"]:
             parts.append(f"</{name}>")
+        elif name in CODE:
+            if not attributes.endswith("/") and last_end.get(name, 0) >= position:
+                position = end.start() if (end := _END_OF[name].search(text, position)) else position
         elif name and (name not in UNSEEN or last_end.get(name, 0) > tag.start()):
-            attributes = tag["attributes"] or ""
             kept = "".join(_TELLING_ATTRIBUTE.findall(attributes))
             parts.append(f"<{name}{kept}{' /' if attributes.endswith('/') else ''}>")
     parts.append(_escaped(text[position:], keeps_lines))
@@ -68,9 +72,9 @@ def _escaped(text: str, keeps_lines: bool) -> str:
 
 
 class _Reader(HTMLParser):
-    def __init__(self, keeps_lines: bool, unseen: frozenset[str]) -> None:
+    def __init__(self, keeps_lines: bool, hides: bool) -> None:
         super().__init__()
-        self._unseen = unseen
+        self._hides = hides
         self._keeps_lines = keeps_lines
         self._paragraphs: list[Paragraph] = []
         self._pieces: list[str] = []
@@ -97,8 +101,7 @@ class _Reader(HTMLParser):
             return
         attributes = {name: (value or "").lower() for name, value in attrs}
         style = attributes.get("style", "")
-        is_hidden = self._unseen is UNSEEN and ("hidden" in attributes or _HIDDEN_STYLE.search(style))
-        if tag in self._unseen or (is_hidden and tag not in VOID):
+        if self._hides and tag not in VOID and (tag in UNSEEN or "hidden" in attributes or _HIDDEN_STYLE.search(style)):
             self._hidden_by, self._hidden_depth = tag, 1
             return
         self._separate(tag)
@@ -151,8 +154,8 @@ class _Reader(HTMLParser):
             self._row_start = len(self._paragraphs) if self._row_start is None else self._row_start
         if self._role == "label" and tag in ("p", "dd", "tr"):  # The heading was never closed.
             self._role_by, self._role = "", "prose"
-        if not self._role_by and (tag in _ROLES or _ASIDE_CLASS.search(classes)):
-            self._role_by, self._role = tag, _ROLES.get(tag, "aside")
+        if not self._role_by and (tag in _HEADINGS or tag in _ASIDES or _ASIDE_CLASS.search(classes)):
+            self._role_by, self._role = tag, "label" if tag in _HEADINGS else "aside"
         self._in_pre |= tag == "pre"
         self._wants_bullet |= tag == "li"
 

@@ -17,11 +17,11 @@ INLINE = frozenset(
 )
 VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 CODE = frozenset(["script", "style"])
-UNSEEN = CODE | frozenset(
+UNSEEN = frozenset(
     "audio button canvas del head iframe nav noscript object s select strike svg template title video".split()
 )
 
-_KNOWN = BLOCKS | INLINE | VOID | UNSEEN
+_KNOWN = BLOCKS | INLINE | VOID | CODE | UNSEEN
 _OFTEN_UNCLOSED = frozenset("p br hr li dd dt tr td th".split())
 _TAG = re.compile(
     r"<(?:(?P<end>/)?(?P<name>[A-Za-z][\w:.-]{0,60}+)"
@@ -30,7 +30,8 @@ _TAG = re.compile(
 )
 # Nearly all plain text fails this quick test.
 _ANY_SIGN = re.compile(r"<(?:[/!?a-z]|(?:P|BR|HR|LI|D[DT]|T[RDH])>|[A-Z][^<>=/]*+[=/])")
-_HAS_VALUE = re.compile(r"""[A-Za-z](?:=|\s=\s?["'])""")
+_QUOTED_VALUE = re.compile(r"""[A-Za-z]\s?=\s?["']""")
+_OPENS_WITH_VALUE = re.compile(r"(?i)(?:\s++(?:nowrap|noshade|hidden))?\s++[a-z][\w:-]*+=")
 _FLAGS = re.compile(r"(?i)(?:\s++(?:hidden|nowrap|noshade|async|defer|controls|open|itemscope|allowfullscreen))++\s*+")
 _WORD_BEFORE = re.compile(r"(?:\w\s{1,2}|\()$")
 _LOWER_CASE_AFTER = re.compile(r"\s{1,2}[a-z]|[,;)]|['’]s\b")
@@ -59,7 +60,7 @@ def find_markup(text: str) -> list[re.Match[str]]:
         elif _is_surely_a_tag(name, attributes := (tag["attributes"] or "").rstrip()):
             markup.append(tag)
             unclosed[name, False].append((tag, True))
-        elif not attributes:
+        elif not attributes or _OPENS_WITH_VALUE.match(attributes):
             unclosed[name, _reads_as_a_code(tag)].append((tag, False))
     bare = [tag for (_, is_code), tags in unclosed.items() if not is_code for tag, counted in tags if not counted]
     markup += _tags_left_open(bare, markup)
@@ -77,7 +78,9 @@ def _is_surely_a_tag(name: str, attributes: str) -> bool:
     is_known = name.lower() in _KNOWN
     if attributes.strip() == "/":  # <GOL/> is a code.
         return is_known or name.islower() or ":" in name
-    return bool(_HAS_VALUE.search(attributes) or (is_known and _FLAGS.fullmatch(attributes)))
+    if _QUOTED_VALUE.search(attributes):
+        return True
+    return is_known and bool(_OPENS_WITH_VALUE.match(attributes) or _FLAGS.fullmatch(attributes))
 
 
 def _reads_as_a_code(tag: re.Match[str]) -> bool:

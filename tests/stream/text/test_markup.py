@@ -10,7 +10,16 @@ from stream.text.figures import find_figures
 NOT_MARKUP = [
     *"<ACME.L> <A> <B> <P> <S> <I> <U> <BR> <BR.N> <TD> <EM> <PRE> <EUR=> <.FTSE> <GOL/> <601398.SS><1398.HK>".split(),
     *["<Acme Bank>", "<B and R Freight Inc.>", "<Li Holdings Ltd>", "<Table Bay Mining>", "<Script Systems>"],
-    *["x < y", "x<y and y>z", "a <b and c> d", "<5%", "<jo@example.com>", "<https://example.com/?a=1&copy=2>"],
+    *[
+        "x < y",
+        "x<y and y>z",
+        "p<q and r=1 or s>2",
+        "<Borel Bank, rating=AA>",
+        "a <b and c> d",
+        "<5%",
+        "<jo@example.com>",
+        "<https://example.com/?a=1&copy=2>",
+    ],
 ]
 
 
@@ -35,6 +44,7 @@ def cleaned(body):
         ("<style>p{}</style><script>if(a<b)w('<p>x</p>')</script><nav>Home</nav><p>One.</p>", "One."),
         ("<p>One.<!-- <p>draft</p> --></p><![if !IE]><p><![CDATA[Two.]]></p><![endif]>", "One.\nTwo."),
         ('<div style="display: none"><div>a</div>b</div><p hidden>c</p><p>One.</p>', "One."),
+        ("<script><!-- a()</script><p>One.</p><!-- b --><script src=c></script><p>Two.</p>", "One.\nTwo."),
         ("<p>It paid $<del>5</del><ins>6</ins> million.</p>", "It paid $6 million."),
         ("<body.content><p><org>Acme</org>'s <money>$5</money>.</p></body.content>", "Acme's $5."),
         ("<p><x:a>12</x:a><x:b>34</x:b></p>", "12 34"),
