@@ -13,7 +13,7 @@ from .text.cleaning import clean_body, clean_headline, text_of
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
 from .text.narrative import narrative_of
-from .text.shape import names_another_language, shape_of
+from .text.shape import SAMPLE_SENTENCES, names_another_language, shape_of
 from .text.tickers import find_tickers
 from .text.units import DURATION_UNITS
 
@@ -33,7 +33,8 @@ def prepare(
     if not (withdrawn or headline or body):
         raise Rejected("invalid", "it has no text besides markup or control characters")
     kind = "flash" if story.kind == "story" and headline and not body else story.kind
-    narrative = narrative_of(paragraphs, body)
+    enough = max(settings.k, SAMPLE_SENTENCES) if settings.extractor == "lead" else None
+    narrative = narrative_of(paragraphs, body, enough)
     sentences = narrative.sentences
     is_flash = kind == "flash" or not body
     shape: Shape = "withdrawn" if withdrawn else "flash" if is_flash else shape_of(body, narrative, story.language)

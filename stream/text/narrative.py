@@ -29,13 +29,17 @@ class Narrative(NamedTuple):
     told_in: Role
 
 
-def narrative_of(paragraphs: list[Paragraph], text: str) -> Narrative:
-    """The prose. A story with none makes do with its bullets, then its table, and at last with whatever it has."""
+def narrative_of(paragraphs: list[Paragraph], text: str, enough: int | None = None) -> Narrative:
+    """The prose. A story with none makes do with its bullets, then its table, and at last with whatever it has.
+
+    It reads no further than the paragraph that brings it to `enough` sentences.
+    """
+    enough = enough or _MOST_SENTENCES
     if not _is_mainly_a_table(paragraphs):
         for role in _TELLERS:
-            if sentences := _sentences(paragraphs, text, (role,)):
+            if sentences := _sentences(paragraphs, text, (role,), enough):
                 return Narrative(sentences, role)
-    if sentences := _sentences(paragraphs, text, ("row", "label", "prose")):
+    if sentences := _sentences(paragraphs, text, ("row", "label", "prose"), enough):
         return Narrative(sentences, "row" if any(paragraph.role == "row" for paragraph in paragraphs) else "label")
     return Narrative(_in_pieces(text, split_sentences(text))[:_MOST_SENTENCES], "aside")
 
@@ -58,7 +62,7 @@ def _tells(paragraph: Paragraph) -> bool:
     return paragraph.role == "bullet" or (paragraph.role == "prose" and is_substantial(paragraph.text))
 
 
-def _sentences(paragraphs: list[Paragraph], text: str, roles: tuple[Role, ...]) -> list[Span]:
+def _sentences(paragraphs: list[Paragraph], text: str, roles: tuple[Role, ...], enough: int) -> list[Span]:
     sentences: list[Span] = []
     may_disclaim = "ooking" in text or "OOKING" in text
     end = -1
@@ -74,6 +78,8 @@ def _sentences(paragraphs: list[Paragraph], text: str, roles: tuple[Role, ...]) 
                 sentences.append(span)
             elif end - span[0] < _LONGEST_DISCLAIMER:  # The rest of its paragraph goes with it.
                 break
+        if len(sentences) >= enough:
+            break
     return sentences[:_MOST_SENTENCES]
 
 

@@ -7,7 +7,7 @@ from .paragraphs import STOPS
 from .roles import FEWEST_WORDS
 
 _SAMPLE_CHARACTERS = 400
-_SAMPLE_SENTENCES = 5
+SAMPLE_SENTENCES = 3
 _ENDINGS = (*STOPS, ":")
 _ENGLISH = frozenset("the and of to said its with for from that has will is was by at on it".split())
 _FOREIGN = frozenset(
@@ -43,7 +43,7 @@ def names_another_language(language: str | None) -> bool:
 
 
 def _sample(body: str, narrative: Narrative) -> str:
-    return " ".join([body[start:end] for start, end in narrative.sentences[:_SAMPLE_SENTENCES]])[:_SAMPLE_CHARACTERS]
+    return " ".join([body[start:end] for start, end in narrative.sentences[:SAMPLE_SENTENCES]])[:_SAMPLE_CHARACTERS]
 
 
 def _is_foreign(sample: str) -> bool:

@@ -49,7 +49,9 @@ def plain_paragraphs(text: str) -> list[Paragraph]:
 
 def _is_row(line: str) -> bool:
     """Justified prose has gaps too, but more words."""
-    return bool(_COLUMNS.search(line)) and ("|" in line or not _RUN_OF_WORDS.search(line))
+    if not _COLUMNS.search(line):
+        return False
+    return "|" in line or not (_RUN_OF_WORDS.search(line) or (line[0].islower() and line.endswith(STOPS)))
 
 
 def _wrap_width(lines: list[str]) -> int:
@@ -79,7 +81,8 @@ def _continues(open_lines: list[str], line: str, width: int, is_first_paragraph:
     if not words[0].isalnum() and BULLET.match(words):
         return not stopped and _is_dash_in_a_sentence(open_lines, words)
     if not width:
-        return len(before) >= _SHORT_LINE and _is_unfinished(before)
+        is_cut_short = len(before) < _WIDEST_WRAP and " said " in before and before[-1].isalpha()
+        return is_cut_short or (len(before) >= _SHORT_LINE and _is_unfinished(before))
     if ("(" in words or "/" in words or " -" in words) and starts_with_dateline(words) and not _is_unfinished(before):
         return False
     if len(open_lines) == 1 and is_byline_or_date(before):
@@ -105,7 +108,11 @@ def _continues_indented(open_lines: list[str], line: str, width: int) -> bool:
         return len(open_lines) > 1 or not _ends_sentence(before, words)
     if words[0].islower():
         return words != "reuter"
-    if len(before) < _SHORT_LINE or " vs " in before or words in ("Reuter", "REUTER") or BULLET.match(words):
+    if " vs " in before or words in ("Reuter", "REUTER") or BULLET.match(words):
+        return False
+    if _indent(line) == 1 and above[0] != " " and before[-1].isalpha() and not any(map(str.isdigit, words[-8:])):
+        return not before.isupper()  # One stray space is no indent.
+    if len(before) < _SHORT_LINE:
         return False
     hangs = _indent(above) == _indent(line) or bool(BULLET.match(open_lines[0].lstrip()))
     return _is_unfinished(before) or (width > 0 and hangs and len(before) >= _FULL_LINE and before[-1] != ":")

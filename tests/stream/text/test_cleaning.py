@@ -73,6 +73,9 @@ def test_indents_and_blank_lines_start_paragraphs():
         f"{FULL} for 5  12-year notes due\nMay 2.",
         f"* {FULL}\n  Borel Paper",
         f"{FULL}\nBorel, says https://example.com/{'a' * 100}",
+        "The Norland Stock\n Exchange Ltd (NSX)\nopened today.",
+        "Dealers put scrap at a\nfirm 50 cents, up   2 cents on Monday.",
+        f"Acme said its Borel\nPaper unit heard that {FULL} {FULL}.",
         "It has short-\nand long-term debt.",
     ],
 )

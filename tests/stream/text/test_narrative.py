@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.records import MAX_RECORD_BYTES
+from schemas.records import MAX_RECORD_BYTES, Position
+from schemas.settings import Settings
+from schemas.story import Story
+from stream.prepare import prepare
 from stream.runtime.errors import Rejected
 from tests.support.stories import request_for
 
@@ -122,6 +125,14 @@ def test_the_story_resumes_at_the_heading_after_boilerplate():
 def test_a_story_with_little_or_no_prose_makes_do_with_what_it_has(body, summary, shape):
     request = request_for(body=body)
     assert (request.summary(), request.shape) == (summary, shape)
+
+
+def test_textrank_chooses_from_all_the_prose_and_from_nothing_else():
+    filler = [f"Item{n} stands{n} alone{n}." for n in range(10)]
+    central = "Item7 meets item8 and item9."
+    body = "\n\n".join(["* Item1 item2 item3 item4 item5.", *filler, central])
+    request = prepare(Story(body=body), Settings(extractor="textrank", k=1), Position(partition=0, offset=0))
+    assert request.summary() == [central]
 
 
 def test_a_headline_over_a_bare_sign_off_is_a_flash():
