@@ -1,6 +1,7 @@
 """The record on the raw topics."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -20,8 +21,10 @@ MAX_STORY_BYTES = 2_000_000
 Kind = Literal["story", "correction", "flash"]
 Status = Literal["usable", "withdrawn"]
 
-_SYNONYMS = {"title": "headline", "text": "body"}
 _LONGEST_LABEL = 256
+_CORRECTION_MARK = re.compile(
+    r"\s*(?:[A-Z]{3,9}(?: \d\d?)? ?- ?){0,3}(?:(?:CORRECTED|CORRECTION|REFILED?) ?[-–:(]|\((?:CORRECTED|CORRECTION)\))"
+)
 
 
 def _refuse_bare_number(value: Any) -> Any:
@@ -64,26 +67,10 @@ class Story(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _accept_everyday_spellings(cls, data: Any) -> Any:
+    def _take_empty_for_missing(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        given = {key: value for key, value in data.items() if value is not None and value != ""}
-        if given.keys() <= _FIELDS:
-            return given
-        fields = {key: value for key, value in given.items() if key in _FIELDS}
-        unknown = {}
-        for key in given.keys() - _FIELDS:
-            plain = key.lower().replace("_", "").replace("-", "").replace(" ", "")
-            if name := _SPELLINGS.get(plain):
-                if name not in given and fields.setdefault(name, given[key]) != given[key]:
-                    raise ValueError(f"two fields could be its {name}: keep only '{name}'")
-            else:
-                unknown[key] = given[key]
-        if "body" not in fields:  # Taken for a flash, such a story would lose its text.
-            for key, value in sorted(unknown.items()):
-                if isinstance(value, str) and len(value.split(maxsplit=12)) > 12:
-                    raise ValueError(f"it has no body, but {key[:40]!r} holds text: name that field 'body'")
-        return fields
+        return {key: value for key, value in data.items() if value is not None and value != ""}
 
     @model_validator(mode="after")
     def _require_text_and_id(self) -> Self:
@@ -96,13 +83,26 @@ class Story(BaseModel):
             self.id = self.fingerprint()
         return self
 
+    @model_validator(mode="after")
+    def _notice_correction_mark(self) -> Self:
+        # A corrected flash stays a flash: it must not replace the full story that shares its id.
+        if self.kind == "story" and _CORRECTION_MARK.match(self.headline) and self.body.strip():
+            self.kind = "correction"
+        return self
+
+    def public_at(self, now: datetime) -> datetime | None:
+        """`published_at`, or the end of an embargo that has held the story back since then."""
+        if self.status == "usable" and self.embargoed_until and self.embargoed_until <= now:
+            return max(self.published_at or self.embargoed_until, self.embargoed_until)
+        return self.published_at
+
     def to_json(self) -> bytes:
-        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+        """With `schema_version`, which tells readers that no mapping of fields applies."""
+        return b'{"schema_version":1,' + self._given_fields()[1:]
 
     def fingerprint(self) -> str:
         """The same when a feed sends the story again, and different after any change."""
-        return hashlib.sha256(self.to_json()).hexdigest()[:32]
+        return hashlib.sha256(self._given_fields()).hexdigest()[:32]
 
-
-_FIELDS = frozenset(Story.model_fields)
-_SPELLINGS = {name.replace("_", ""): name for name in _FIELDS} | _SYNONYMS
+    def _given_fields(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)

@@ -1,29 +1,21 @@
-"""Opens files and archives, and hands each to the reader of its format."""
+"""The records of the files, folders and archives that a command is given."""
 
-import gzip
-import io
-import sys
-import tarfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from io import BufferedIOBase
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import cast
 
 from schemas.records import DeadLetter
 from schemas.settings import Settings
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import CannotRun, Rejected
 
-from . import json_lines, reuters21578
-from .items import Item
+from . import tables
+from .formats import FORMATS, format_of
+from .items import Item, Skipped, to_item
+from .unpacking import STANDARD_INPUT, Member, Unreadable, Walk, files_under
 
-Reader = Callable[[BufferedIOBase, str], Iterator[Item | DeadLetter]]
-
-FORMATS: dict[str, Reader] = {"jsonl": json_lines.read, "reuters21578": reuters21578.read}
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".sgm": "reuters21578"}
-_ARCHIVES = (".tar.gz", ".tgz")
-_STANDARD_INPUT = Path("-")
+_GIVE_FORMAT = f"give --format, one of {', '.join(FORMATS)}"
 
 
 class Inputs:
@@ -32,63 +24,87 @@ class Inputs:
     def __init__(self, paths: Sequence[Path], settings: Settings, format_name: str | None = None) -> None:
         if format_name and format_name not in FORMATS:
             raise CannotRun(f"--format is one of {', '.join(FORMATS)}, not {format_name!r}")
-        self.paths, self._format = paths, format_name
-        self._settings = settings
-        self.bytes_read = 0
+        self.paths, self._settings, self._format = paths, settings, format_name
+        self._walk = Walk()
         self.skipped = 0
-        for path in paths:
-            if path == _STANDARD_INPUT:
-                continue
-            if not path.exists() or path.is_dir():
-                raise CannotRun(f"cannot read {path}: {'it is a folder' if path.is_dir() else 'there is no such file'}")
-            if not (format_name or _format_of(path.name) or path.name.lower().endswith(_ARCHIVES)):
-                raise CannotRun(f"cannot tell the format of {path}: give --format, one of {', '.join(FORMATS)}")
-        self.total_bytes = sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
+        sizes = [self._checked_size(path) for path in paths]
+        self.total_bytes = None if None in sizes else sum(filter(None, sizes))
+
+    @property
+    def bytes_read(self) -> int:
+        return self._walk.bytes_read
 
     def __iter__(self) -> Iterator[Item | DeadLetter]:
+        self._walk, self.skipped = Walk(), 0
         for path in self.paths:
+            found_data = False
+            for member in self._walk.members(path):
+                format = format_of(member, self._format) if isinstance(member, Member) else None
+                if isinstance(format, Skipped):
+                    self.skipped += 1
+                    continue
+                found_data = True
+                if isinstance(member, Unreadable):
+                    yield _unreadable(member.name, member.error)
+                elif format or (member.was_named and not _is_file(path)):
+                    yield from self._read(member, format or "jsonl")
+                else:
+                    unknown = Rejected("invalid", f"its format cannot be told: name it alone and {_GIVE_FORMAT}")
+                    yield dead_letter(unknown, "reader", member.name, member.head[:1000])
+            if not found_data:
+                yield dead_letter(Rejected("invalid", "it holds no file of stories"), "reader", str(path), b"")
+
+    def _read(self, member: Member, format: str) -> Iterator[Item | DeadLetter]:
+        line, place = None, 0
+        try:
+            for entry in FORMATS[format](member, self._settings):
+                line, place = entry.line, place + 1 if entry.line == line else 1
+                where = member.name if line is None else f"{member.name}:{line}" + (f"#{place}" if place > 1 else "")
+                item = to_item(entry, where)
+                if isinstance(item, Skipped):
+                    self.skipped += 1
+                else:
+                    yield item
+        except Exception as error:  # Each library has errors of its own for a damaged file.
+            yield _unreadable(member.name, error)
+
+    def _checked_size(self, path: Path) -> int | None:
+        """None for a pipe, which can be read only once."""
+        if path == STANDARD_INPUT:
+            return None
+        if not os.access(path, os.R_OK):
+            cause = "permission is denied" if os.access(path, os.F_OK) else "there is no such file"
+            raise CannotRun(f"cannot read {path}: {cause}")
+        if path.is_dir():
+            sizes = (file.stat().st_size if isinstance(file, Path) else 0 for file in files_under(path))
+            if (first := next(sizes, None)) is None:
+                raise CannotRun(f"cannot read {path}: the folder is empty")
+            return first + sum(sizes)
+        if not path.is_file():
+            return None
+        with contextlib.closing(Walk().members(path)) as members:
+            if isinstance(member := next(members, None), Member) and member.was_named:
+                self._check(member)
+        return path.stat().st_size
+
+    def _check(self, member: Member) -> None:
+        format = format_of(member, self._format)
+        if not isinstance(format, str):
+            raise CannotRun(f"cannot tell the format of {member.name}: {_GIVE_FORMAT}")
+        if FORMATS[format] is tables.read:
             try:
-                yield from self._read(path)
-            except (OSError, EOFError, zlib.error, tarfile.TarError) as error:
-                yield dead_letter(
-                    Rejected("undecodable", f"the rest cannot be read: {error}"), "reader", str(path), b""
-                )
-
-    def _read(self, path: Path) -> Iterator[Item | DeadLetter]:
-        if path == _STANDARD_INPUT:
-            yield from FORMATS[self._format or "jsonl"](_standard_input(), "standard input")
-            return
-        with path.open("rb") as file:
-            before, is_archive = self.bytes_read, path.name.lower().endswith(_ARCHIVES)
-            for item in self._read_archive(file, path) if is_archive else self._read_file(file, str(path)):
-                self.bytes_read = before + (file.tell() if self.total_bytes else 0)
-                yield item
-
-    def _read_file(self, file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
-        reader = FORMATS[self._format or _format_of(name) or "jsonl"]
-        return reader(gzip.GzipFile(fileobj=file) if name.lower().endswith(".gz") else file, name)
-
-    def _read_archive(self, file: BufferedIOBase, path: Path) -> Iterator[Item | DeadLetter]:
-        found = False
-        # tarfile's own decompression ignores the checksum, and takes some truncated files for whole ones.
-        with gzip.GzipFile(fileobj=file) as plain, tarfile.open(fileobj=plain, mode="r:") as archive:
-            for member in archive:
-                # Reuters-21578 also holds notes and a DTD; macOS adds a "._" twin to each file.
-                if member.isfile() and _format_of(member.name) and not Path(member.name).name.startswith("._"):
-                    found = True
-                    content = cast(BufferedIOBase, archive.extractfile(member))
-                    yield from self._read_file(content, f"{path}/{member.name}")
-            while plain.read(1 << 16):
-                pass
-        if not found:
-            rejection = Rejected("invalid", f"the archive holds no file that ends in {', '.join(_SUFFIXES)}")
-            yield dead_letter(rejection, "reader", str(path), b"")
+                tables.check(member, self._settings)
+            except Rejected as rejection:
+                raise CannotRun(f"cannot read {member.name}: {rejection}") from None
+            except Exception:  # Damage further on is reported when reading gets there.
+                return
 
 
-def _standard_input() -> BufferedIOBase:
-    """Not `sys.stdin.buffer`: Python aborts at exit if a thread is still waiting on that one."""
-    return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+def _is_file(path: Path) -> bool:
+    return path != STANDARD_INPUT and path.is_file()
 
 
-def _format_of(name: str) -> str | None:
-    return _SUFFIXES.get(Path(name.lower().removesuffix(".gz")).suffix)
+def _unreadable(name: str, error: Exception) -> DeadLetter:
+    if not isinstance(error, Rejected):
+        error = Rejected("undecodable", f"the rest cannot be read: {error or type(error).__name__}")
+    return dead_letter(error, "reader", name, b"")

@@ -1,29 +1,27 @@
-"""Cuts a byte stream into records, in bounded memory however large a record is."""
+"""Gathers a byte stream into records, in bounded memory however large a record is."""
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
-from io import BufferedIOBase
+from collections.abc import Callable, Iterable, Iterator
 
-from schemas.records import DeadLetter
 from schemas.story import MAX_STORY_BYTES, Story
-from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
 
-from .items import Item, to_item
+from .items import Entry, attempt
+from .streams import Chunks, take
 
-_CHUNK_BYTES = 1 << 16
+Pieces = Iterator[tuple[bytes, bytes | None]]
+"""A stream in pieces, each with the separator after it, or with None if its record goes on."""
+
 _LONGEST_SEPARATOR = 64
 
 
-def read_records(
-    file: BufferedIOBase, name: str, separator: re.Pattern[bytes], parse: Callable[[bytes], Story]
-) -> Iterator[Item | DeadLetter]:
-    """Parses whatever stands between two separators, unless it is blank."""
+def read_records(pieces: Pieces, read: Callable[[bytes, int], Iterable[Entry]]) -> Iterator[Entry]:
+    """Hands `read` each record that is not blank, with the number of its first line."""
     line = 1
     kept: list[bytes] = []
     size, newlines, overflow = 0, 0, None
-    for piece, ending in _pieces(file, separator):
+    for piece, ending in pieces:
         size += len(piece)
         newlines += _line_ends(piece)
         if overflow:
@@ -35,29 +33,37 @@ def read_records(
             continue
         record = b"".join(kept)
         if overflow:
-            letter = dead_letter(
-                Rejected.too_large("the record", size, MAX_STORY_BYTES), "reader", f"{name}:{line}", record
-            )
-            yield letter.model_copy(update={"size": size, "sha256": overflow.hexdigest()})
+            rejection = Rejected.too_large("the record", size, MAX_STORY_BYTES)
+            yield Entry(line, record, rejection, size_and_hash=(size, overflow.hexdigest()))
         elif record and not record.isspace():
-            yield to_item(f"{name}:{line}", record, parse)
+            yield from read(record, line)
         line += newlines + _line_ends(ending)
         kept, size, newlines, overflow = [], 0, 0, None
 
 
-def _pieces(file: BufferedIOBase, separator: re.Pattern[bytes]) -> Iterator[tuple[bytes, bytes | None]]:
-    """The stream in pieces, each with the separator after it, or with None if its record goes on."""
+def split_at(separator: re.Pattern[bytes], chunks: Chunks) -> Pieces:
     rest = b""
-    while chunk := file.read1(_CHUNK_BYTES):
+    for chunk in chunks:
         buffer, start = rest + chunk, 0
         # A carriage return at the very end may be the first half of a line end.
         for match in separator.finditer(buffer, 0, len(buffer) - buffer.endswith(b"\r")):
             yield buffer[start : match.start()], match[0]
             start = match.end()
         undecided = max(start, len(buffer) - _LONGEST_SEPARATOR)
+        undecided -= undecided > start and buffer[undecided - 1 : undecided] == b"\r"
         yield buffer[start:undecided], None
         rest = buffer[undecided:]
     yield rest.removesuffix(b"\r"), b""
+
+
+def read_whole(chunks: Chunks, limit: int, parse: Callable[[bytes], Story]) -> Iterator[Entry]:
+    """For a file that is one story."""
+    content = take(chunks, limit)
+    yield Entry(None, content, past_limit(limit) if len(content) > limit else attempt(parse, content))
+
+
+def past_limit(limit: int) -> Rejected:
+    return Rejected("too_large", f"it has more than the limit of {limit:,} bytes")
 
 
 def _line_ends(text: bytes) -> int:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from io import BufferedIOBase
 from zoneinfo import ZoneInfo
 
-from schemas.records import DeadLetter
+from schemas.settings import Settings
 from schemas.story import Story
 from stream.runtime.errors import Rejected
 
-from .items import Item
-from .records import read_records
+from .items import Entry, attempt
+from .records import read_records, split_at
+from .streams import with_line_feeds
+from .times import in_utc
+from .unpacking import Member
 
 # The archive names no zone. Its times fit New York: a GNP flash reads 08:30.
 _ZONE = ZoneInfo("America/New_York")
@@ -26,14 +28,16 @@ _TOPIC = re.compile(r"<D>([^<]*)</D>")
 _CONTROL_REFERENCE = re.compile(r"&#\d{1,3};")
 
 
-def read(file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
-    return read_records(file, name, _BETWEEN_RECORDS, _parse)
+def read(member: Member, settings: Settings) -> Iterator[Entry]:
+    zone = settings.timezone or _ZONE
+    pieces = split_at(_BETWEEN_RECORDS, member.chunks)
+    return read_records(pieces, lambda record, line: [Entry(line, record, attempt(_parse, record, zone))])
 
 
-def _parse(record: bytes) -> Story:
+def _parse(record: bytes, zone: ZoneInfo) -> Story:
     if not record.isascii() and _UTF_8.search(record):
         raise Rejected("undecodable", "it was saved as UTF-8, but this format is Latin-1: save it as Latin-1")
-    sgml = record.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
+    sgml = with_line_feeds(record.decode("latin-1"))
     story_id = _ID.search(sgml)
     if not story_id or sgml.count("<REUTERS ") != 1 or not sgml.rstrip().endswith("</REUTERS>"):
         raise Rejected("undecodable", "this is not one whole <REUTERS> record with a NEWID")
@@ -46,7 +50,7 @@ def _parse(record: bytes) -> Story:
     return Story(
         id=story_id[1],
         kind="story" if body else "flash",
-        published_at=_time(_element(sgml, "DATE")),
+        published_at=_time(_element(sgml, "DATE"), zone),
         headline=headline,
         body=body,
         source="reuters",
@@ -69,7 +73,7 @@ def _text(sgml: str) -> str:
     return _CONTROL_REFERENCE.sub("", sgml).replace("&lt;", "<").replace("&amp;", "&").strip()
 
 
-def _time(text: str) -> datetime | None:
+def _time(text: str, zone: ZoneInfo) -> datetime | None:
     """None where the archive's date is garbled: the story is still worth having."""
     found = _DATE.match(text)
     if not found:
@@ -77,6 +81,6 @@ def _time(text: str) -> datetime | None:
     day, month, year, hour, minute, second, hundredths = found.groups("0")
     try:
         clock = int(hour), int(minute), int(second), int(hundredths) * 10_000
-        return datetime(int(year), _MONTHS.index(month) + 1, int(day), *clock, tzinfo=_ZONE)
+        return in_utc(datetime(int(year), _MONTHS.index(month) + 1, int(day), *clock, tzinfo=zone))
     except ValueError:
         return None

@@ -1,28 +1,46 @@
-import json
+from datetime import UTC, datetime
 
 import pytest
 
-from stream.feeds.json_lines import parse_story
+from schemas.story import Story
 from stream.runtime.errors import Rejected
 
 
-def parse(**fields):
-    return parse_story(json.dumps(fields).encode())
-
-
 def test_a_missing_id_comes_from_the_content():
-    assert parse(body="One.").id == parse(body="One.", id=None).id != parse(body="Two.").id
+    assert Story(body="One.").id == Story(body="One.", id=None).id != Story(body="Two.").id
 
 
 def test_the_fingerprint_ignores_spelling_and_notices_any_change():
-    story = parse(id="7", body="One.", published_at="2026-10-20T06:00:00Z")
-    same = parse(published_at="2026-10-20T08:00:00+02:00", TEXT="One.", Id=7, version=1, url="x", tickers=None)
+    story = Story(id="7", body="One.", published_at="2026-10-20T06:00:00Z")
+    same = Story(published_at="2026-10-20T08:00:00+02:00", body="One.", id=7, version=1, url="x", tickers=None)
     assert story.fingerprint() == same.fingerprint()
     assert story.fingerprint() != story.model_copy(update={"version": 2}).fingerprint()
 
 
 def test_the_fingerprint_is_stable_between_releases():
-    assert parse(id="7", body="One.").fingerprint() == "fb6b6f6298c0f4f6b711d17d0755f911"
+    assert Story(id="7", body="One.").fingerprint() == "fb6b6f6298c0f4f6b711d17d0755f911"
+
+
+@pytest.mark.parametrize(
+    ("headline", "kind"),
+    [
+        ("CORRECTED-Acme gains", "correction"),
+        ("REFILE-UPDATE 1-Acme gains", "correction"),
+        ("UPDATE 2-CORRECTED (OFFICIAL)-Acme gains", "correction"),
+        ("(CORRECTED) - ACME GAINS", "correction"),
+        ("UPDATE 2-Acme gains", "story"),
+        ("CORRECTION IN STOCKS DEEPENS", "story"),
+    ],
+)
+def test_the_wires_mark_makes_a_correction(headline, kind):
+    assert Story(headline=headline, body="One.").kind == kind
+
+
+def test_a_story_is_public_only_from_the_end_of_its_embargo():
+    written, due, now = (datetime(2026, 10, day, tzinfo=UTC) for day in (1, 2, 3))
+    assert Story(body="x", published_at=written, embargoed_until=due).public_at(now) == due
+    assert Story(body="x", published_at=now, embargoed_until=due).public_at(now) == now
+    assert Story(id="1", status="withdrawn", published_at=written, embargoed_until=due).public_at(now) == written
 
 
 @pytest.mark.parametrize(
@@ -36,11 +54,9 @@ def test_the_fingerprint_is_stable_between_releases():
         ({"body": "x", "embargoed_until": "20991020"}, "embargoed_until: a bare number is ambiguous"),
         ({"body": "x", "published_at": "0001-01-01T00:00:00+05:00"}, "out of range"),
         ({"body": "x", "schema_version": 2}, "schema_version"),
-        ({"headline": "x", "content": "word " * 20}, "'content' holds text"),
-        ({"Body": "x", "text": "y"}, "two fields could be its body"),
     ],
 )
 def test_a_refusal_names_its_cause(fields, cause):
     with pytest.raises(ValueError, match=r"validation error") as caught:
-        parse(**fields)
+        Story(**fields)
     assert cause in Rejected.because_of(caught.value).detail

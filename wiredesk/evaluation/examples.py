@@ -1,11 +1,11 @@
 """Separates each story from its reference, which the pipeline must never see."""
 
-import json
 from dataclasses import dataclass
 from typing import Literal
 
 from schemas.records import DeadLetter
 from schemas.story import Story
+from stream.feeds.fns import gold_summary
 from stream.feeds.items import Item
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
@@ -13,8 +13,6 @@ from stream.text.cleaning import clean_line
 from stream.text.tickers import without_codes
 
 Task = Literal["headline", "summary"]
-
-_SUMMARY_FIELDS = ("summary", "highlights")
 
 
 @dataclass(frozen=True)
@@ -28,19 +26,12 @@ def to_example(item: Item | DeadLetter, task: Task) -> Example | DeadLetter:
     if isinstance(item, DeadLetter):
         return item
     story = Story.model_validate_json(item.value)
-    reference = without_codes(clean_line(story.headline)) if task == "headline" else _reference_summary(item.original)
+    if task == "headline":
+        reference = without_codes(clean_line(story.headline))
+    else:
+        reference = item.reference or gold_summary(item.where)
     if not (reference and story.body.strip() and story.status == "usable"):
         rejection = Rejected("invalid", f"scoring needs a usable story with a body and a reference {task}")
         return dead_letter(rejection, "reader", item.where, item.original)
     withheld = story.model_copy(update={"headline": ""}).to_json()
     return Example(Item(item.where, item.key, withheld, withheld), reference)
-
-
-def _reference_summary(original: bytes) -> str:
-    try:
-        fields = {name.lower(): value for name, value in json.loads(original).items()}
-    except ValueError:
-        return ""
-    found = next((fields[name] for name in _SUMMARY_FIELDS if fields.get(name)), "")
-    sentences = found if isinstance(found, list) else [found]
-    return "\n".join(sentence for sentence in sentences if isinstance(sentence, str)).strip()

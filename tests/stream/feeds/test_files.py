@@ -1,9 +1,14 @@
-import collections
+import bz2
 import gzip
-import hashlib
 import io
 import json
+import lzma
+import subprocess
+import sys
 import tarfile
+import tracemalloc
+import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,155 +16,186 @@ from hypothesis import strategies as st
 
 from schemas.records import DeadLetter
 from schemas.settings import Settings
-from schemas.story import MAX_STORY_BYTES
-from stream.feeds import json_lines, records
+from stream.feeds import unpacking
 from stream.feeds.files import Inputs
+from stream.feeds.unpacking import Member, Walk
 from stream.runtime.errors import CannotRun
+from tests.support.data import ROOT
+from wiredesk.evaluation.examples import to_example
 
-LINES = b'{"id": "a", "body": "Caf\xc3\xa9 one."}\n{"id": "b", "body": "Two."}\n'
-SGML = b"""<!DOCTYPE lewis SYSTEM "lewis.dtd">
-<REUTERS TOPICS="YES" OLDID="9" NEWID="1">
-<DATE> 2-MAR-1987 08:30:01.25RM</DATE>
-<TOPICS><D>acq</D><D>earn</D></TOPICS><PLACES><D>usa</D></PLACES>
-<TEXT>&#2;
-<TITLE>ACME &lt;ACM> BUYS B&amp;Q</TITLE>
-<DATELINE>    OSLO, March 2 - </DATELINE><BODY>Acme Inc said it bought
-M\xfcller.
- Reuter
-&#3;</BODY></TEXT>
-</REUTERS>
-<REUTERS NEWID="2">
-<DATE>31-MAR-1987 605:12:19.12</DATE>
-<TEXT TYPE="BRIEF">&#2;
-******<TITLE>ACME HALTED
-</TITLE>Blah blah blah.
-&#3;</TEXT>
-</REUTERS>
-<REUTERS NEWID="3">
-<DATE>1-JUN-1987 10:00:00.00</DATE>
-<TEXT TYPE="UNPROC">&#2;
-ACME WEEKLY REPORT
-    Output.....12 vs 11
-&#3;</TEXT>
-</REUTERS>
-"""
+LINES = b'{"id": "a", "body": "One."}\n{"id": "b", "body": "Two."}\n'
+STORIES = [json.loads(line) for line in LINES.splitlines()]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        (tmp_path / name).write_bytes(content)
-        return [
-            item if isinstance(item, DeadLetter) else json.loads(item.value)
-            for item in Inputs([tmp_path / name], Settings())
-        ]
-
-    return read
-
-
-def archive(**members):
+def tarred(members):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
         for name, content in members.items():
-            member = tarfile.TarInfo(name.replace("_", "."))
+            member = tarfile.TarInfo(name)
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
     return buffer.getvalue()
 
 
-def test_the_three_kinds_of_reuters_record(read):
-    story, flash, untagged = read("a.sgm", SGML)
-    assert story == {
-        "id": "1",
-        "published_at": "1987-03-02T13:30:01.250000Z",
-        "headline": "ACME <ACM> BUYS B&Q",
-        "body": "Acme Inc said it bought\nMüller.\n Reuter",
-        "source": "reuters",
-        "language": "en",
-        "topics": ["acq", "earn"],
-    }
-    assert flash == {"id": "2", "kind": "flash", "headline": "ACME HALTED", "source": "reuters", "language": "en"}
-    assert (untagged["headline"], untagged["body"].strip()) == ("ACME WEEKLY REPORT", "Output.....12 vs 11")
-    assert untagged["published_at"] == "1987-06-01T14:00:00Z"
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
-@pytest.mark.parametrize(("name", "clean"), [("a.jsonl", LINES), ("a.sgm", SGML)], ids=["jsonl", "sgm"])
+def saved(folder, members):
+    for name, content in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+PACKED = {
+    "a.JSONL.gz": gzip.compress(LINES),
+    "a.jsonl.bz2": bz2.compress(LINES),
+    "a.jsonl.xz": lzma.compress(LINES[:9]) + b"\0" * 4 + lzma.compress(LINES[9:]),
+    "a.tgz": gzip.compress(tarred({"README.txt": b"Notes.", "._a.jsonl": b"\0", "a.jsonl": LINES})),
+    "a.tar.xz": lzma.compress(tarred({"day.zip": zipped({"é/a.jsonl.gz": gzip.compress(LINES)})})),
+    "a.zip": zipped({"folder/": b"", "folder/day.zip": zipped({"a.jsonl": LINES}, zipfile.ZIP_STORED)}),
+}
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_compressed_files_and_archives(read, name):
+    assert read(name, PACKED[name]) == STORIES
+
+
+@pytest.mark.parametrize("kept", [-3, 50, 12])
+@pytest.mark.parametrize("name", PACKED)
+def test_a_file_cut_short_is_reported(read, name, kept):
+    assert "cannot be read" in read(name, PACKED[name][:kept])[-1].detail
+
+
+def test_a_tar_that_breaks_off_between_members_is_reported(read):
+    whole = tarred({"a.jsonl": LINES, "b.jsonl": LINES})
+    for broken in (whole[:1024], whole[:1024] + b"?" + whole[1025:]):
+        *stories, letter = read("a.tar", broken)
+        assert (stories, letter.reason) == (STORIES, "undecodable")
+
+
+def test_a_damaged_member_of_a_zip_costs_only_itself(read):
+    whole = zipped({"a.txt": b"Profit was 41.", "b.jsonl": LINES}, zipfile.ZIP_STORED)
+    letter, *stories = read("a.zip", whole.replace(b"was 41", b"was 14"))
+    assert ("CRC" in letter.detail, letter.source[-11:], stories) == (True, "a.zip/a.txt", STORIES)
+
+
+def test_a_folder_is_read_in_order_of_name_and_nothing_in_it_vanishes(tmp_path):
+    files = {"b/2.txt": b"Three.", "a.jsonl": LINES, "c.parquet": b"PAR1", "LICENSE": b"Terms.", "b/1.png": b""}
+    (saved(tmp_path, files) / "b" / "loop").symlink_to(tmp_path)
+    inputs = Inputs([tmp_path], Settings())
+    for _ in range(2):
+        *stories, letter = inputs
+        assert [Path(story.where).name for story in stories] == ["a.jsonl:1", "a.jsonl:2", "2.txt"]
+        assert (Path(letter.source).name, inputs.skipped) == ("c.parquet", 2)
+        assert inputs.bytes_read == inputs.total_bytes == sum(map(len, files.values()))
+
+
+def test_an_archive_with_no_stories_is_reported(read):
+    assert read("a.zip", zipped({"README": b"Notes."}))[0].detail == "it holds no file of stories"
+
+
 @pytest.mark.parametrize(
-    "save",
-    [
-        lambda content: b"\xef\xbb\xbf" + content,
-        lambda content: content.replace(b"\n", b"\r\n"),
-        lambda content: content.replace(b"\n", b"\r"),
-        lambda content: content.rstrip(),
-        lambda content: b"\n \n" + content + b"\n\n",
-    ],
+    ("name", "cause"),
+    [("missing.jsonl", "no such file"), ("a.xyz", "give --format"), ("a.xlsx", "give --format"), ("empty", "is empty")],
 )
-def test_a_file_as_people_save_it_reads_as_a_clean_one(read, name, clean, save):
-    assert read(name, save(clean)) == read(name, clean)
-
-
-def test_compressed_files_and_archives(read):
-    assert read("a.JSONL.gz", gzip.compress(LINES)) == read("a.jsonl", LINES)
-    assert read("a.tar.gz", archive(README_txt=b"notes", a_sgm=SGML)) == read("a.sgm", SGML)
-
-
-@pytest.mark.parametrize("kept", [-3, 120, 5])
-def test_a_truncated_archive_is_reported(read, kept):
-    assert "cannot be read" in read("a.tar.gz", archive(a_sgm=SGML)[:kept])[-1].detail
-
-
-def test_a_bad_record_costs_only_itself(read):
-    first, broken, latin, last = read("a.jsonl", b'{"body": "x"}\n\n{"body": \n{"body": "\xe9"}\n{"body": "y"}')
-    assert (first["body"], last["body"]) == ("x", "y")
-    assert (broken.reason, broken.original, broken.source[-9:]) == ("undecodable", b'{"body": ', "a.jsonl:3")
-    assert "not UTF-8" in latin.detail
-
-    unclosed, *rest = read("a.sgm", SGML.replace(b"</REUTERS>\n", b"", 1))
-    assert (unclosed.reason, unclosed.source[-7:]) == ("undecodable", "a.sgm:2")
-    assert [story["id"] for story in rest] == ["2", "3"]
-
-
-def test_sgml_saved_as_utf_8_is_refused_rather_than_garbled(read):
-    assert "saved as UTF-8" in read("a.sgm", SGML.decode("latin-1").encode())[0].detail
-
-
-def test_an_oversized_record_keeps_a_prefix_and_a_hash(read):
-    line = b'{"body": "' + b"x" * 2 * MAX_STORY_BYTES + b'"}'
-    letter, *rest = read("a.jsonl", line + b"\n" + LINES)
-    assert (letter.reason, letter.size, letter.sha256) == ("too_large", len(line), hashlib.sha256(line).hexdigest())
-    assert letter.original == line[:10_000]
-    assert len(rest) == 2
-
-
-def test_deep_nesting_is_refused(read):
-    (letter,) = read("a.jsonl", b'{"body": "x", "y": ' + b"[" * 100_000 + b"]" * 100_000 + b"}")
-    assert "recursion limit" in letter.detail
-
-
-@given(
-    st.lists(st.binary(max_size=90) | st.just(b'{"body": "x"}')), st.sampled_from([b"\n", b"\r\n"]), st.integers(1, 200)
-)
-def test_every_line_has_one_outcome_wherever_chunks_end(lines, newline, chunk):
-    content = newline.join(lines)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "_CHUNK_BYTES", chunk)
-        items = list(json_lines.read(io.BytesIO(content), "f"))
-    numbers = [number for number, line in enumerate(content.splitlines(), 1) if line.strip()]
-    assert [item.source if isinstance(item, DeadLetter) else item.where for item in items] == [
-        f"f:{n}" for n in numbers
-    ]
-
-
-@pytest.mark.parametrize(("name", "cause"), [("missing.jsonl", "no such file"), ("a.xyz", "give --format")])
 def test_what_cannot_be_read_fails_before_any_work(tmp_path, name, cause):
-    (tmp_path / "a.xyz").touch()
+    (saved(tmp_path, {"a.xyz": b"?", "a.xlsx": zipped({"sheet.xml": b"<a/>"})}) / "empty").mkdir()
     with pytest.raises(CannotRun, match=cause):
         Inputs([tmp_path / name], Settings())
 
 
-def test_all_of_reuters_21578_is_read(data):
-    items = list(Inputs([data / "reuters21578.tar.gz"], Settings()))
-    assert items.pop(12792).detail == "a story needs a body or a headline"  # Record 12793 is empty.
-    stories = [json.loads(item.value) for item in items]
-    assert [story["id"] for story in stories] == [str(number) for number in range(1, 21579) if number != 12793]
-    assert collections.Counter(story.get("kind") for story in stories)["flash"] >= 1798
+@pytest.mark.parametrize("start", [LINES[:28], b'{\n "id": "a", "body": "One."\n}\n'], ids=["line", "indented"])
+def test_standard_input_gives_a_story_without_waiting_for_the_next_or_loading_lxml(start):
+    script = """import pathlib, sys
+from schemas.settings import Settings
+from stream.feeds.files import Inputs
+print(next(iter(Inputs([pathlib.Path("-")], Settings()))).key, "lxml" in sys.modules)"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=ROOT
+    ) as child:
+        child.stdin.write(start)
+        child.stdin.flush()
+        child.wait(30)
+        assert child.stdout.read() == b"b'a' False\n"
+
+
+@pytest.mark.parametrize("packing", ["folder", "zip"])
+def test_fns_reports_are_stories_and_gold_summaries_their_references(tmp_path, packing):
+    files = {
+        "annual_reports/17.txt": b"Annual report\n\nProfit rose.",
+        "gold_summaries/17_1.txt": b" \n",
+        "gold_summaries/17_2.txt": b"Profit rose.",
+        "gold_summaries/170_1.txt": b"Another firm's.",
+    }
+    path = saved(tmp_path, files) if packing == "folder" else saved(tmp_path, {"a.zip": zipped(files)}) / "a.zip"
+    (item,) = Inputs([path], Settings())
+    assert (item.key, json.loads(item.value)["body"]) == (b"17", "Annual report\n\nProfit rose.")
+    assert to_example(item, "summary").reference == "Profit rose."
+
+
+def test_a_tables_summary_is_its_reference(tmp_path):
+    (item,) = Inputs([saved(tmp_path, {"a.csv": b"article,highlights\nProfit rose.,Up\n"})], Settings())
+    assert to_example(item, "summary").reference == "Up"
+
+
+@pytest.mark.parametrize("pack", [tarred, zipped])
+def test_a_bomb_is_refused_and_costs_only_itself(read, monkeypatch, pack):
+    monkeypatch.setattr(unpacking, "FREE_EXPANSION_BYTES", 100_000)
+    bomb = gzip.compress(gzip.compress(b"\n" * 20_000_000))
+    letter, *stories = read("a.gz", gzip.compress(pack({"bomb.jsonl.gz.gz": bomb, "a.jsonl": LINES})))
+    assert (letter.reason, "500 times its size" in letter.detail, stories) == ("too_large", True, STORIES)
+
+
+def test_other_limits_of_archives(read):
+    nested = LINES
+    for _ in range(unpacking.MOST_LAYERS + 1):
+        nested = zipped({"a.jsonl": nested})
+    assert "layers" in read("a.zip", nested)[0].detail
+    assert "only stored and deflated" in read("a.zip", zipped({"a.jsonl": LINES}, zipfile.ZIP_BZIP2))[0].detail
+    assert read("a.tar", tarred({"a" * 2_000_000: LINES}))[0].reason == "too_large"
+
+
+@pytest.mark.parametrize("pack", [tarred, zipped])
+def test_memory_does_not_grow_with_an_archives_members(tmp_path, pack):
+    peaks = []
+    for count in (300, 3000):
+        (tmp_path / "a").write_bytes(pack({f"{number}.txt": b"Profit rose." for number in range(count)}))
+        tracemalloc.start()
+        assert sum(1 for _ in Walk().members(tmp_path / "a")) == count
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 200_000
+
+
+@given(
+    st.dictionaries(
+        st.text("abé/", max_size=150).map("x{}x".format), st.binary(max_size=2000).map(b"x".__add__), min_size=1
+    ),
+    st.sampled_from([tarred, zipped, lambda members: lzma.compress(tarred(members), preset=0)]),
+    st.booleans(),
+)
+def test_whatever_the_standard_library_packs_is_read_back(tmp_path_factory, members, pack, zip64):
+    path = tmp_path_factory.getbasetemp() / "packed"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(zipfile, "ZIP64_LIMIT", 0 if zip64 else zipfile.ZIP64_LIMIT)
+        path.write_bytes(pack(members))
+    found = {member.name: isinstance(member, Member) and b"".join(member.chunks) for member in Walk().members(path)}
+    assert found == {f"{path}/{name}": content for name, content in members.items()}
+
+
+def test_every_official_example_with_text_is_a_story(data):
+    inputs = Inputs([data / "formats"], Settings())
+    items = list(inputs)
+    refused = {Path(item.source).name[:10] for item in items if isinstance(item, DeadLetter)}
+    assert refused == {"LISTING_24", "LISTING_28"}  # Placeholders for items, and a fragment of metadata.
+    stories = [json.loads(item.value) for item in items if not isinstance(item, DeadLetter)]
+    assert len(stories) == 25
+    assert all(story["headline"] for story in stories)
+    assert sum("body" not in story for story in stories) == sum("published_at" not in story for story in stories) == 1
