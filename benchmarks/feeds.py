@@ -1,4 +1,4 @@
-"""The speed and memory of reading: python -m benchmarks.feeds [reuters] [messages] [formats] [refusals] [rcv1]."""
+"""The speed and memory of reading: python -m benchmarks.feeds [reuters] [messages] [formats] [refusals] [members]."""
 
 import csv
 import gzip
@@ -20,6 +20,7 @@ from schemas.settings import Settings
 from stream.feeds.files import Inputs
 from stream.feeds.items import Item
 from stream.feeds.messages import read_message
+from stream.feeds.unpacking import Walk
 from tests.support.data import DATA
 
 from .harness import in_own_process, seconds, show
@@ -64,17 +65,21 @@ def rcv1_files(stories):
 
 def write_rcv1(path, stories):
     """A .tar.xz of so many invented stories, in RCV1's layout and not in order of time."""
+    write_tar_xz(path, rcv1_files(stories))
+
+
+def write_tar_xz(path, files):
     with lzma.open(path, "wb", preset=0) as file:
-        for name, content in rcv1_files(stories):
+        for name, content in files:
             member = tarfile.TarInfo(name)
             member.size = len(content)
             file.write(member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE))
         file.write(bytes(2 * tarfile.BLOCKSIZE))
 
 
-def write_rcv1_zip(path, stories):
+def write_zip(path, files):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in rcv1_files(stories):
+        for name, content in files:
             archive.writestr(name, content)
 
 
@@ -162,7 +167,7 @@ FILES = {
     "newsml-g2.xml": (many(newsml_g2, "<newsMessage><itemSet>", end="</itemSet></newsMessage>"), 3000),
     "rss.xml": (many(rss, "<rss><channel>", end="</channel></rss>"), 3000),
     "rcv1.tar.xz": (write_rcv1, 3000),
-    "rcv1.zip": (write_rcv1_zip, 3000),
+    "rcv1.zip": (lambda path, stories: write_zip(path, rcv1_files(stories)), 3000),
     "report.txt": (one("\n\n".join), 25_000),
     "report.html": (one(html_of), 25_000),
 }
@@ -236,12 +241,21 @@ def refusals():
         show(name, written_and_read(name, write))
 
 
-def rcv1():
-    for name in ("rcv1.tar.xz", "rcv1.zip"):
-        show(name, written_and_read(name, FILES[name][0], 800_000))
+def walk(path):
+    began, count = time.perf_counter(), sum(bool(member.head) for member in Walk().members(Path(path)))
+    return {"members": count, "seconds": time.perf_counter() - began, "peak MB": peak_megabytes()}
+
+
+def members(names=("members.tar.xz", "members.zip")):
+    """The archives' own memory at RCV1's size, with members too small to matter and no parsing."""
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            files = ((f"{number}.txt", b"Profit rose.") for number in range(800_000))
+            (write_zip if name.endswith(".zip") else write_tar_xz)(Path(folder, name), files)
+            show(name, in_own_process("feeds", "walk", str(Path(folder, name))))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reuters, messages, formats, refusals, rcv1)}
+    parts = {part.__name__: part for part in (reuters, messages, formats, refusals, members)}
     for name in sys.argv[1:] or ["reuters", "messages", "formats", "refusals"]:
         parts[name]()

@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    field_validator,
     model_validator,
 )
 
@@ -71,6 +72,12 @@ class Story(BaseModel):
         if not isinstance(data, dict):
             return data
         return {key: value for key, value in data.items() if value is not None and value != ""}
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _drop_decimal_point(cls, value: Any) -> Any:
+        # pandas writes 7 as 7.0, and a withdrawal of "7" must still find it.
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     @model_validator(mode="after")
     def _require_text_and_id(self) -> Self:

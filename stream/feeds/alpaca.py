@@ -12,7 +12,7 @@ _HISTORICAL_KEYS = {"id", "headline", "summary", "symbols", "updated_at"}
 
 
 class _News(WireRecord):
-    id: str
+    id: int | str
     created_at: str | None = None
     updated_at: str | None = None
     headline: str | None = None

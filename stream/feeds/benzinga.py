@@ -26,7 +26,7 @@ class _Content(WireRecord):
 
 
 class _Event(WireRecord):
-    id: str
+    id: int | str
     action: str = Field(min_length=1)
     timestamp: str | None = None
     content: _Content | None = None
@@ -54,7 +54,7 @@ def parse(record: Record, settings: Settings) -> Story | Skipped:
         settings,
         id=event.id,
         kind="story" if body else "flash",
-        status="usable" if event.action.lower() in _USABLE_ACTIONS else event.action,
+        status="usable" if event.action.strip().lower() in _USABLE_ACTIONS else event.action,
         published_at=event.timestamp or news.updated,
         headline=news.title,
         body=body,

@@ -35,17 +35,17 @@ class Inputs:
         return self._walk.bytes_read
 
     def __iter__(self) -> Iterator[Item | DeadLetter]:
-        self._walk, self.skipped = Walk(), 0
+        walk = self._walk = Walk()
+        self.skipped = 0
         for path in self.paths:
             found_data = False
-            for member in self._walk.members(path):
+            for member in walk.members(path):
                 format = format_of(member, self._format) if isinstance(member, Member) else None
-                if isinstance(format, Skipped):
-                    self.skipped += 1
-                    continue
-                found_data = True
+                found_data |= isinstance(member, Unreadable) or member.was_named or not isinstance(format, Skipped)
                 if isinstance(member, Unreadable):
                     yield _unreadable(member.name, member.error)
+                elif isinstance(format, Skipped):
+                    self.skipped += 1
                 elif format or (member.was_named and not _is_file(path)):
                     yield from self._read(member, format or "jsonl")
                 else:
@@ -89,9 +89,9 @@ class Inputs:
 
     def _check(self, member: Member) -> None:
         format = format_of(member, self._format)
-        if not isinstance(format, str):
+        if format is None:
             raise CannotRun(f"cannot tell the format of {member.name}: {_GIVE_FORMAT}")
-        if FORMATS[format] is tables.read:
+        if isinstance(format, str) and FORMATS[format] is tables.read:
             try:
                 tables.check(member, self._settings)
             except Rejected as rejection:

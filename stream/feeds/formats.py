@@ -68,8 +68,10 @@ def format_of(member: Member, chosen: str | None) -> str | Skipped | None:
     if not member.was_named:
         if _MEDIA.fullmatch(name):
             return Skipped("media")
-        if _COMPANION.fullmatch(name) or folder == fns.SUMMARIES:
+        if _COMPANION.fullmatch(name) or not (member.head or by_name):
             return Skipped("control")
+    if folder == fns.SUMMARIES and chosen in (None, "fns"):
+        return Skipped("control")
     if chosen or by_name not in (None, "text"):
         return chosen or by_name
     if folder == fns.REPORTS:

@@ -39,7 +39,7 @@ def read(member: Member, settings: Settings, parser: Parser | None = None, lines
 def _read(pieces: Pieces, settings: Settings, parser: Parser | None, filler: bytes) -> Iterator[Entry]:
     def entries(data: bytes, line: int) -> Iterator[Entry]:
         try:
-            records = records_in(data, settings) if data.strip(filler) else []
+            records = records_in(data, settings, line) if data.strip(filler) else []
         except Rejected as rejection:
             yield Entry(line, data, rejection)
             return

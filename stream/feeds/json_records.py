@@ -1,5 +1,6 @@
 """Tells the format of a JSON record by its fields, for messages and files alike."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -39,9 +40,9 @@ DIALECTS: dict[str, _Dialect] = {
 }
 
 
-def records_in(data: bytes, settings: Settings) -> list[Any]:
+def records_in(data: bytes, settings: Settings, first_line: int = 1) -> list[Any]:
     """One record, or those of an array, which may stand in an object."""
-    value = _loaded(data)
+    value = _loaded(data, first_line)
     if (listed := enveloped(value, settings)) is not None:
         return listed
     return value if isinstance(value, list) else [value]
@@ -84,10 +85,11 @@ def _parse_other(record: Record, settings: Settings) -> Story | Skipped:
     return fields.parse(record, settings)
 
 
-def _loaded(data: bytes) -> Any:
+def _loaded(data: bytes, first_line: int) -> Any:
     try:
         return from_json(data.removeprefix(b"\xef\xbb\xbf"), cache_strings="keys")
     except ValueError as error:
         if (text := decode(data).strip()) in _KEEPALIVES:
             return text
-        raise Rejected("undecodable", f"it is not JSON: {error}") from None
+        fault = re.sub(r"(?<=at line )\d+", lambda line: str(first_line + int(line[0]) - 1), str(error))
+        raise Rejected("undecodable", f"it is not JSON: {fault}") from None

@@ -22,7 +22,7 @@ def read(member: Member, _settings: Settings) -> Iterator[Entry]:
 def text_in(content: bytes) -> str:
     text = decode(content)
     refuse_wide_text(text)
-    return with_line_feeds(text).strip()
+    return "\n".join(line.rstrip(" \t") for line in with_line_feeds(text).split("\n")).strip()
 
 
 def _parse(content: bytes) -> Story:

@@ -41,14 +41,15 @@ def read_records(pieces: Pieces, read: Callable[[bytes, int], Iterable[Entry]]) 
         kept, size, newlines, overflow = [], 0, 0, None
 
 
-def split_at(separator: re.Pattern[bytes], chunks: Chunks) -> Pieces:
+def split_at(separator: re.Pattern[bytes], chunks: Chunks, opens_record: bool = False) -> Pieces:
+    """With `opens_record`, what matches is the start of the next record."""
     rest = b""
     for chunk in chunks:
         buffer, start = rest + chunk, 0
         # A carriage return at the very end may be the first half of a line end.
         for match in separator.finditer(buffer, 0, len(buffer) - buffer.endswith(b"\r")):
-            yield buffer[start : match.start()], match[0]
-            start = match.end()
+            yield buffer[start : match.start()], b"" if opens_record else match[0]
+            start = match.start() if opens_record else match.end()
         undecided = max(start, len(buffer) - _LONGEST_SEPARATOR)
         undecided -= undecided > start and buffer[undecided - 1 : undecided] == b"\r"
         yield buffer[start:undecided], None

@@ -19,8 +19,9 @@ from .unpacking import Member
 _ZONE = ZoneInfo("America/New_York")
 _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 
-# Also cuts before a start tag, so that a record with no end tag does not swallow the next.
-_BETWEEN_RECORDS = re.compile(rb"(?:\A\xef\xbb\xbf)?<!DOCTYPE[^>]{0,40}>\s?|(?:\r\n?|\n)(?=<REUTERS )")
+# The start tag, so that a record with no end tag does not swallow the next.
+_RECORD_START = re.compile(rb"<REUTERS ")
+_DOCTYPE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<!DOCTYPE[^>]{0,40}>\s*)?")
 _UTF_8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 _ID = re.compile(r'NEWID="([^"]{1,40})"')
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})\s+(\d\d?):(\d\d):(\d\d)(?:\.(\d\d))?")
@@ -30,8 +31,15 @@ _CONTROL_REFERENCE = re.compile(r"&#\d{1,3};")
 
 def read(member: Member, settings: Settings) -> Iterator[Entry]:
     zone = settings.timezone or _ZONE
-    pieces = split_at(_BETWEEN_RECORDS, member.chunks)
-    return read_records(pieces, lambda record, line: [Entry(line, record, attempt(_parse, record, zone))])
+
+    def entries(record: bytes, line: int) -> Iterator[Entry]:
+        story, end_tag, rest = record.rpartition(b"</REUTERS>")
+        if _DOCTYPE.fullmatch(rest):  # It stands before a file's first record, also where files were joined.
+            record = story + end_tag
+        if record:
+            yield Entry(line, record, attempt(_parse, record, zone))
+
+    return read_records(split_at(_RECORD_START, member.chunks, opens_record=True), entries)
 
 
 def _parse(record: bytes, zone: ZoneInfo) -> Story:
@@ -39,7 +47,7 @@ def _parse(record: bytes, zone: ZoneInfo) -> Story:
         raise Rejected("undecodable", "it was saved as UTF-8, but this format is Latin-1: save it as Latin-1")
     sgml = with_line_feeds(record.decode("latin-1"))
     story_id = _ID.search(sgml)
-    if not story_id or sgml.count("<REUTERS ") != 1 or not sgml.rstrip().endswith("</REUTERS>"):
+    if not story_id or sgml.find("</REUTERS>") != len(sgml) - len("</REUTERS>"):
         raise Rejected("undecodable", "this is not one whole <REUTERS> record with a NEWID")
     headline, body = _text(_element(sgml, "TITLE")), _text(_element(sgml, "BODY"))
     if '<TEXT TYPE="UNPROC">' in sgml:  # Nothing is tagged. A first line in capitals is the headline.

@@ -44,7 +44,7 @@ def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
 
 
 def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def refuse_wide_text(text: str) -> None:

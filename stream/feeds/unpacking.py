@@ -24,6 +24,7 @@ MOST_LAYERS = 6
 MOST_EXPANSION = 500
 FREE_EXPANSION_BYTES = 50_000_000
 
+_FREE_BYTES_A_MEMBER = 4096
 _MOST_OVERRUNS = 3
 _XZ_MEMORY_BYTES = 1 << 27  # Twice what `xz -9` needs.
 _ZIP_IN_MEMORY_BYTES = 1 << 23
@@ -88,6 +89,8 @@ class Walk:
                 yield from self._unpack(name, self._limited(decompress(chunks)), layers + 1, was_named)
             elif head[257:263] in (b"ustar\0", b"ustar "):
                 for member, content in tar_members(chunks):
+                    if layers <= 1:  # Headers and padding compress to almost nothing.
+                        self._expanded -= _FREE_BYTES_A_MEMBER
                     yield from self._unpack(f"{name}/{member}", content, layers + 1, False)
             elif _is_zip(name, head):
                 # A zip's index is at its end, and a stream cannot go back from there.

@@ -69,8 +69,9 @@ def _parse(content: bytes, settings: Settings) -> Story:
     ]
     times = [value for name, value in meta if name in _TIME_NAMES] + list(_linked_data_times(page))
     title = dict(meta).get("og:title") or next(map(text_of, page.iterfind("head/title")), "")
+    first_dated_line = list(itertools.islice(_dated_lines(page), 1))  # It may stand in a header or footer.
     headline, body = _headline_and_body(page, title)
-    times = times or list(_dated_lines(page))
+    times = times or list(_dated_lines(page)) or first_dated_line
     return to_story(
         settings,
         # A date alone would count from its end, and so outrank the exact time of the same day.
@@ -128,6 +129,8 @@ def _headline_and_body(page: Element, title: str) -> tuple[str, str]:
         headline = title
     if heading is not None:
         _erase(heading)
+    for site_header in article.findall("header") if article.tag == "body" else []:
+        _erase(site_header)
     return headline, simple_html(_without_trimmings(article))
 
 

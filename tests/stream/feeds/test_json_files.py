@@ -44,6 +44,7 @@ def test_a_bad_line_costs_only_itself(read):
     first, broken, latin, last = read("a.jsonl", b'{"body": "x"}\n\n{"body": \n{"body": "\xe9"}\n{"body": "y"}')
     assert (first["body"], last["body"]) == ("x", "y")
     assert (broken.reason, broken.original, broken.source[-9:]) == ("undecodable", b'{"body": ', "a.jsonl:3")
+    assert "at line 3" in broken.detail
     assert "not UTF-8" in latin.detail
 
 

@@ -204,6 +204,11 @@ def test_everyday_names_and_the_latest_of_several_times(send):
     assert send(message) == [expected | {"tickers": ["A", "B"]}]
 
 
+def test_an_id_written_with_a_decimal_point_is_the_same_id(send):
+    stories = send([{"id": 5.0, "body": "x"}, {"T": "n", "id": 5.0, "headline": "x"}])
+    assert [story["id"] for story in stories] == ["5", "5"]
+
+
 def test_a_tombstone_withdraws_its_key():
     assert read_message(b"a", None, SETTINGS) == [Story(id="a", status="withdrawn")]
     assert [read_message(key, None, SETTINGS)[0].reason for key in (None, b"\xff")] == ["invalid", "undecodable"]

@@ -18,8 +18,9 @@ PARAGRAPHS = "<p>Acme &lt;ACME.L&gt; said profit rose 12% in the third quarter.<
         <div class="sidebar-layout"><div>%s</div><div id="comments"><p>First!</p></div></div>""",
         """<title>Acme gains</title><h1>Wire</h1><time datetime="2026-10-20T06:00:00Z">Today</time>
         <main>%s<p hidden>Draft.</p></main><footer><p>Terms of use.</p></footer>""",
+        """<header>Wire <time datetime="2026-10-20T06:00:00Z">Today</time></header><h1>Acme gains</h1>%s""",
     ],
-    ids=["article", "no article", "main"],
+    ids=["article", "no article", "main", "bare"],
 )
 def test_a_page_gives_its_headline_time_and_article(read, page):
     (story,) = read("a.html", page % PARAGRAPHS.replace("&lt;", "<").replace("&gt;", ">"))
