@@ -189,6 +189,7 @@ REFUSALS = {
     "billion-laughs.xml": write_laughs,
     "million-deep.json": lambda path: path.write_text('{"a":' * 10**6),
     "million-deep.xml": lambda path: path.write_text("<newsitem>" + "<a>" * 10**6),
+    "long.html": lambda path: path.write_text(f"<div><p>{'Profit rose. ' * 3}</p></div>" * 149_000),
     "million-tags.html": lambda path: path.write_text("<p>x" * 10**6),
 }
 

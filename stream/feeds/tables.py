@@ -18,6 +18,7 @@ from .streams import as_file, decode, refuse_wide_text, with_line_feeds
 from .unpacking import Member
 
 MOST_LINES_ABOVE_HEADER = 30
+MOST_EMPTY_ROWS = 2_000_000  # A spreadsheet may save all of its million.
 
 _DELIMITERS = ",\t;|"
 _LONGEST_HEADER = 30_000
@@ -46,6 +47,7 @@ def read(member: Member, settings: Settings) -> Iterator[Entry]:
         return
     in_step = True  # After a broken row, the next lines may be the rest of it.
     while header:
+        lines.skip_empty_rows(header.delimiter)
         line = lines.number
         try:
             cells = _next_row(lines, header)
@@ -160,6 +162,16 @@ class _Lines:
         if self._size > MAX_STORY_BYTES:
             raise Rejected("too_large", f"the row runs past {MAX_STORY_BYTES:,} characters: a quote may be unclosed")
         return line
+
+    def skip_empty_rows(self, delimiter: str) -> None:
+        filler = delimiter + " \r\n"
+        for _ in range(MOST_EMPTY_ROWS + 1):
+            line = self._returned.popleft() if self._returned else self._read_line()
+            if not line or line.lstrip(filler):
+                self._returned.appendleft(line)
+                return
+            self.number += 1
+        raise Rejected("too_large", f"it has more than {MOST_EMPTY_ROWS:,} empty rows on end")
 
     def keep_first(self, count: int = 1) -> str:
         self._returned.extendleft(reversed(self.taken[count:]))

@@ -21,6 +21,9 @@ _DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]| (?=\d\d? \d{
 # dateutil reads "GMT+3" as POSIX does: three hours west.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
 _ZONE_REMARK = re.compile(r"(?<=[+-]\d{4}) \(.*\)$")
+# Both parsers would misread these: the offset as a time of day, and the minutes as a fraction.
+_DAY_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d|[^:]+ \d{4}) ?(Z|[+-]\d\d:?\d\d)")
+_DOTTED_CLOCK = re.compile(r"(?<=\d\d[ T])\d\d?(?:\.\d\d){1,2}(?![\d.])")
 _TWO_DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)
 
 
@@ -55,6 +58,10 @@ def _parse(text: str, date_order: str | None) -> date:
         if len(number[1]) not in _UNIX_UNITS_BY_DIGITS:
             raise _Unclear("is a bare number, and neither YYYYMMDD, YYYYMMDDHHMMSS nor Unix time")
         return datetime.fromtimestamp(float(text) / _UNIX_UNITS_BY_DIGITS[len(number[1])], UTC)
+    elif day := _DAY_WITH_OFFSET.fullmatch(text):
+        text = f"{day[1]} {time.max}{day[2]}"
+    elif ":" not in text:
+        text = _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), text)
     if iso := _ISO.fullmatch(text):
         try:
             return datetime.fromisoformat(text) if iso[1] else date.fromisoformat(text)

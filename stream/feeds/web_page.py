@@ -4,7 +4,7 @@ import html
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from lxml import etree
@@ -22,8 +22,8 @@ from .stories import to_story
 from .streams import decode
 from .unpacking import Member
 
-MAX_PAGE_BYTES = 20_000_000
-MOST_TAGS = 400_000
+MAX_PAGE_BYTES = 10_000_000
+MOST_NODES = 300_000
 
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^<>]{1,200}charset|\?xml[^<>]{1,50}encoding)\s*=\s*["']?([\w-]+)""")
 _WHOLE_PAGE = re.compile(r"(?i)<html[\s>]")
@@ -85,10 +85,26 @@ def _parse(content: bytes, settings: Settings) -> Story:
     )
 
 
+class _NodeCounter:
+    """Takes a parser's events in place of a tree, in which a one-letter attribute would cost 100 bytes."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        self._count += 1 + len(attributes)
+        if self._count > MOST_NODES:
+            raise Rejected("too_large", f"the page has more than the limit of {MOST_NODES:,} tags and attributes")
+
+    def close(self) -> None:
+        pass
+
+
 def _tree(markup: str) -> Element:
-    if markup.count("<") > MOST_TAGS:
-        raise Rejected("too_large", f"the page has more than the limit of {MOST_TAGS:,} tags")
     markup = _CODE_OR_NAME.sub(lambda tag: tag[0] if tag[1].lower() in html_tags else html.escape(tag[0]), markup)
+    if len(markup) > MOST_NODES:
+        counter: Any = _NodeCounter()  # The stubs ask for every event, but lxml needs only those that we want.
+        etree.fromstring(markup.encode(), etree.HTMLParser(encoding="utf-8", target=counter))
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
     page = etree.fromstring(markup.encode(), parser)
     for error in parser.error_log.filter_from_fatals():

@@ -1,6 +1,6 @@
 import pytest
 
-from stream.feeds.web_page import MOST_TAGS
+from stream.feeds.web_page import MOST_NODES
 
 PARAGRAPHS = "<p>Acme &lt;ACME.L&gt; said profit rose 12% in the third quarter.</p><p>Sales were flat.</p>"
 
@@ -48,7 +48,9 @@ def test_a_page_is_in_the_charset_that_it_declares_or_else_utf_8(read):
     assert "not UTF-8" in read("a.html", b"<p>\x804</p>")[0].detail
 
 
-@pytest.mark.parametrize("page", ["<p>x</p>" + "<div>" * 5000 + "lost", "<br>" * (MOST_TAGS + 1)], ids=["deep", "long"])
+@pytest.mark.parametrize(
+    "page", ["<p>x</p>" + "<div>" * 5000 + "lost", "<br a b c>" * (MOST_NODES // 4)], ids=["deep", "long"]
+)
 def test_a_page_past_a_limit_is_refused_rather_than_read_in_part(read, page):
     assert read("a.html", page)[0].reason == "too_large"
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.story import MAX_STORY_BYTES
+from stream.feeds.tables import MOST_EMPTY_ROWS
 from stream.runtime.errors import CannotRun
 
 CLEAN = (
@@ -65,6 +66,11 @@ def test_a_bad_row_is_named_and_costs_only_itself(read, row, cause):
     assert [story["id"] for story in (first, *rest)] == ["1", "3", "4"]
     assert letter.source.endswith("a.csv:4")
     assert cause in letter.detail
+
+
+def test_endless_empty_rows_are_refused(read):
+    story, letter = read("a.csv", "id,text\n1,One.\n" + ",\n" * (MOST_EMPTY_ROWS + 1))
+    assert (story["id"], letter.reason) == ("1", "too_large")
 
 
 def test_quotation_marks_in_unquoted_tsv_are_text(read):

@@ -27,7 +27,8 @@ NEW_YORK = ZoneInfo("America/New_York")
         "Tue, 20 Oct 2026 16:30:00 +0200 (CEST)",
         "October 20th, 2026 at 10:30 AM ET",
         "20 Oct 2026 17:30 GMT+3",
-        "20.10.2026 10:30",
+        "20.10.2026 10.30",
+        "2026-10-20 10.30",
         "10/20/2026 10:30 am",
         "20-Oct-2026 10:30",
         "2026-10-20 14:30:00 UTC",
@@ -37,7 +38,10 @@ def test_spellings_of_one_instant(written):
     assert read_time(written, NEW_YORK) == datetime(2026, 10, 20, 14, 30, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("written", ["2026-10-20", 20261020, "20 October 2026", "Oct. 20, 2026", "20/10/2026"])
+@pytest.mark.parametrize(
+    "written",
+    ["2026-10-20", 20261020, "20 October 2026", "Oct. 20, 2026", "20/10/2026", "2026-10-20-04:00", "20 Oct 2026 -0400"],
+)
 def test_a_date_alone_counts_from_the_end_of_its_day(written):
     assert read_time(written, NEW_YORK) == datetime(2026, 10, 21, 3, 59, 59, 999999, tzinfo=UTC)
 
