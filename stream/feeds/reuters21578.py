@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from io import BufferedIOBase
 from zoneinfo import ZoneInfo
 
-from schemas.records import DeadLetter
+from schemas.settings import Settings
 from schemas.story import Story
 from stream.runtime.errors import Rejected
 
-from .items import Item
-from .records import read_records
+from .items import Entry, attempt
+from .records import read_records, split_at
+from .streams import with_line_feeds
+from .times import in_utc
+from .unpacking import Member
 
 # The archive names no zone. Its times fit New York: a GNP flash reads 08:30.
 _ZONE = ZoneInfo("America/New_York")
 _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 
-# Also cuts before a start tag, so that a record with no end tag does not swallow the next.
-_BETWEEN_RECORDS = re.compile(rb"(?:\A\xef\xbb\xbf)?<!DOCTYPE[^>]{0,40}>\s?|(?:\r\n?|\n)(?=<REUTERS )")
+# The start tag, so that a record with no end tag does not swallow the next.
+_RECORD_START = re.compile(rb"<REUTERS ")
+_DOCTYPE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<!DOCTYPE[^>]{0,40}>\s*)?")
 _UTF_8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 _ID = re.compile(r'NEWID="([^"]{1,40})"')
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})\s+(\d\d?):(\d\d):(\d\d)(?:\.(\d\d))?")
@@ -26,16 +29,25 @@ _TOPIC = re.compile(r"<D>([^<]*)</D>")
 _CONTROL_REFERENCE = re.compile(r"&#\d{1,3};")
 
 
-def read(file: BufferedIOBase, name: str) -> Iterator[Item | DeadLetter]:
-    return read_records(file, name, _BETWEEN_RECORDS, _parse)
+def read(member: Member, settings: Settings) -> Iterator[Entry]:
+    zone = settings.timezone or _ZONE
+
+    def entries(record: bytes, line: int) -> Iterator[Entry]:
+        story, end_tag, rest = record.rpartition(b"</REUTERS>")
+        if _DOCTYPE.fullmatch(rest):  # It stands before a file's first record, also where files were joined.
+            record = story + end_tag
+        if record:
+            yield Entry(line, record, attempt(_parse, record, zone))
+
+    return read_records(split_at(_RECORD_START, member.chunks, opens_record=True), entries)
 
 
-def _parse(record: bytes) -> Story:
+def _parse(record: bytes, zone: ZoneInfo) -> Story:
     if not record.isascii() and _UTF_8.search(record):
         raise Rejected("undecodable", "it was saved as UTF-8, but this format is Latin-1: save it as Latin-1")
-    sgml = record.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
+    sgml = with_line_feeds(record.decode("latin-1"))
     story_id = _ID.search(sgml)
-    if not story_id or sgml.count("<REUTERS ") != 1 or not sgml.rstrip().endswith("</REUTERS>"):
+    if not story_id or sgml.find("</REUTERS>") != len(sgml) - len("</REUTERS>"):
         raise Rejected("undecodable", "this is not one whole <REUTERS> record with a NEWID")
     headline, body = _text(_element(sgml, "TITLE")), _text(_element(sgml, "BODY"))
     if '<TEXT TYPE="UNPROC">' in sgml:  # Nothing is tagged. A first line in capitals is the headline.
@@ -46,7 +58,7 @@ def _parse(record: bytes) -> Story:
     return Story(
         id=story_id[1],
         kind="story" if body else "flash",
-        published_at=_time(_element(sgml, "DATE")),
+        published_at=_time(_element(sgml, "DATE"), zone),
         headline=headline,
         body=body,
         source="reuters",
@@ -69,7 +81,7 @@ def _text(sgml: str) -> str:
     return _CONTROL_REFERENCE.sub("", sgml).replace("&lt;", "<").replace("&amp;", "&").strip()
 
 
-def _time(text: str) -> datetime | None:
+def _time(text: str, zone: ZoneInfo) -> datetime | None:
     """None where the archive's date is garbled: the story is still worth having."""
     found = _DATE.match(text)
     if not found:
@@ -77,6 +89,6 @@ def _time(text: str) -> datetime | None:
     day, month, year, hour, minute, second, hundredths = found.groups("0")
     try:
         clock = int(hour), int(minute), int(second), int(hundredths) * 10_000
-        return datetime(int(year), _MONTHS.index(month) + 1, int(day), *clock, tzinfo=_ZONE)
+        return in_utc(datetime(int(year), _MONTHS.index(month) + 1, int(day), *clock, tzinfo=zone))
     except ValueError:
         return None
