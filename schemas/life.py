@@ -16,7 +16,7 @@ class Edition(BaseModel):
 
     event_id: str
     version: int | None
-    published_at: datetime | None
+    issued_at: datetime | None
     received_at: datetime
     role: Literal["text", "flash", "withdrawal"]
 
@@ -26,7 +26,7 @@ class Edition(BaseModel):
         return cls(
             event_id=event_id,
             version=story.version,
-            published_at=story.published_at,
+            issued_at=story.issued_at if isinstance(story, Enriched) else story.published_at,
             received_at=received_at,
             role="withdrawal" if story.status == "withdrawn" else "flash" if is_flash else "text",
         )
@@ -38,9 +38,9 @@ class Edition(BaseModel):
         versioned = self.version is not None and other.version is not None
         if versioned and self.version != other.version:
             return (self.version or 0) > (other.version or 0)
-        dated = self.published_at and other.published_at
-        if self.published_at and other.published_at and self.published_at != other.published_at:
-            return self.published_at > other.published_at
+        dated = self.issued_at and other.issued_at
+        if self.issued_at and other.issued_at and self.issued_at != other.issued_at:
+            return self.issued_at > other.issued_at
         if (versioned or dated) and (self.role == "withdrawal") != (other.role == "withdrawal"):
             return self.role == "withdrawal"
         return self.received_at >= other.received_at
@@ -78,10 +78,10 @@ class Life(BaseModel):
         self.text = None if self.text in fallen else self.text
         if withdrawal.version is None:  # It must go on outranking what it withdrew, should that come again.
             earlier = [*fallen, self.withdrawal] if self.withdrawal else fallen
-            times = [time for edition in earlier if (time := edition.published_at)]
+            times = [time for edition in earlier if (time := edition.issued_at)]
             pinned = {
                 "version": max([edition.version or 0 for edition in earlier], default=1),
-                "published_at": withdrawal.published_at or max([withdrawal.received_at, *times]),
+                "issued_at": withdrawal.issued_at or max([withdrawal.received_at, *times]),
             }
             withdrawal = withdrawal.model_copy(update=pinned)
         self.withdrawal = withdrawal

@@ -85,7 +85,8 @@ class Enriched(Record):
     lane: Lane
     run_id: str | None
     position: Position
-    published_at: datetime | None
+    published_at: datetime | None = Field(description="When this version became public.")
+    issued_at: datetime | None = Field(description="The feed's own time, which is earlier under an embargo.")
     received_at: datetime
     emitted_at: datetime
     source: str | None

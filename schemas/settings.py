@@ -56,6 +56,11 @@ class Settings(BaseSettings):
     exactly_once: bool = Field(False, description="Whether workers publish in Kafka transactions.")
     cache_seconds: int = Field(7 * 24 * 3600, ge=1, description="How long Redis keeps a headline, or a story's record.")
 
+    rules: FilePath | None = Field(None, description="The alert rules, as TOML.")
+    symbols: FilePath | None = Field(None, description="A table of names and aliases for each ticker.")
+
+    console_port: int = Field(8320, ge=1, le=65535, description="For the console and the HTTP interface.")
+    token: SecretStr | None = Field(None, min_length=16, description="The console's. Needed unless host is loopback.")
     host: str = Field("127.0.0.1", description="The address that `serve` listens on.")
     health_port: int | None = Field(None, ge=1, le=65535, description="For /healthz, /readyz and /metrics.")
     log_format: Literal["auto", "text", "json"] = Field("auto", description="Of `serve`. auto is text on a terminal.")

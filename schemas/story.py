@@ -53,7 +53,7 @@ class Story(BaseModel):
 
     schema_version: Literal[1] = 1
     id: str = Field("", max_length=2048, description="The same in every version. If missing, derived from the content.")
-    version: int = Field(1, ge=0, lt=2**63)
+    version: int | None = Field(1, ge=0, lt=2**63, description="A withdrawal with none withdraws every version so far.")
     kind: Kind = "story"
     status: Status = "usable"
     published_at: Time | None = Field(None, description="When this version became public.")
@@ -84,6 +84,8 @@ class Story(BaseModel):
         if self.status == "withdrawn":
             if not self.id:
                 raise ValueError("a withdrawal needs the id of the story that it withdraws")
+            if "version" not in self.model_fields_set:
+                self.version = None
         elif not (self.body.strip() or self.headline.strip()):
             raise ValueError("a story needs a body or a headline")
         elif not self.id:
@@ -112,4 +114,7 @@ class Story(BaseModel):
         return hashlib.sha256(self._given_fields()).hexdigest()[:32]
 
     def _given_fields(self) -> bytes:
-        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+        if self.status == "usable":
+            return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+        others = self.__pydantic_serializer__.to_json(self, exclude={"version"}, exclude_defaults=True)
+        return others if self.version is None else b'{"version":%d,%b' % (self.version, others[1:])

@@ -20,18 +20,20 @@ class Topics:
     enriched: str
     dead: str
     redriven: str
+    alerts: str
     agent_group: str
     worker_group: str
+    alert_group: str
 
     @classmethod
     def of(cls, prefix: str, lane: Lane) -> "Topics":
         stem = prefix if lane == "live" else f"{prefix}.{lane}"
-        names = "raw", "requests", "enriched", "dead", "redriven", "agents", "workers"
+        names = "raw", "requests", "enriched", "dead", "redriven", "alerts", "agents", "workers", "alerters"
         return cls(lane, *(f"{stem}.{name}" for name in names))
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.raw, self.requests, self.enriched, self.dead, self.redriven
+        return self.raw, self.requests, self.enriched, self.dead, self.redriven, self.alerts
 
     @property
     def readers(self) -> dict[str, tuple[str, str]]:

@@ -1,105 +1,115 @@
-"""The Faust agent: reads a lane's raw topic, prepares each story, and dispatches it to the workers."""
+"""The agent of a lane's raw topic. Each item has one outcome: a request, a dead letter, or a counted skip."""
 
-import asyncio
 import threading
-import time
-from collections import deque
 from collections.abc import Callable
-from typing import Any, cast
+from dataclasses import dataclass, field
 
-import faust
-from faust.types import EventT
+from aiokafka import ConsumerRecord
 
+from schemas.records import Position
 from schemas.settings import Settings
-from schemas.topics import Lane, Topics
+from schemas.story import Story
+from schemas.topics import RUN_ID_HEADER, Lane, Topics
 
-from .dispatch import Dispatcher
-from .runtime.errors import CannotRun
+from .faust_agent import FaustAgent
+from .feeds.items import Skipped
+from .feeds.messages import read_message
+from .prepare import prepare
+from .runtime import metrics
+from .runtime.dead_letters import dead_letter, shortened
+from .runtime.errors import Rejected, Undelivered
 from .runtime.kafka import Cluster
-from .runtime.metrics import InputMeter
-from .runtime.outbox import Outbox, Receipt
+from .runtime.outbox import Headers, Outbox, Receipt
+from .runtime.repeats import LINK_HEADER, Seen, place
 from .runtime.topics import TopicAdmin
-from .transport import App, Batch, Consumer, Transport
+from .transport import Batch
 
-_BUSY_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.02, 0.1
+_LONGEST_RUN_ID = 100
 
 
 def run_agent(
     settings: Settings, cluster: Cluster, lane: Lane, stop: threading.Event, beat: Callable[[], None]
 ) -> None:
-    """Runs until `stop` is set, and calls `beat` for as long as it is reading. The process must end after it."""
-    # Not `asyncio.run`: after a failure it cancels every task and waits, and some of Faust's never end.
-    loop = asyncio.new_event_loop()
-    asyncio.set_event_loop(loop)
-    loop.run_until_complete(_run(settings, cluster, Topics.of(settings.prefix, lane), stop, beat))
+    topics = Topics.of(settings.prefix, lane)
+    topic_id, outbox = TopicAdmin(cluster).topic_id(topics.raw), Outbox(cluster, [topics.requests, topics.dead])
+    dispatch, meter = Dispatcher(settings, topics, topic_id, outbox).dispatch, metrics.InputMeter(lane, "agent")
+    FaustAgent(cluster, topics.agent_group, topics.raw, topic_id, outbox, meter, dispatch).run(stop, beat)
 
 
-async def _run(
-    settings: Settings, cluster: Cluster, topics: Topics, stop: threading.Event, beat: Callable[[], None]
-) -> None:
-    admin = TopicAdmin(cluster)
-    topic_id, outbox = admin.topic_id(topics.raw), Outbox(cluster, [topics.requests, topics.dead])
-    dispatcher, meter = Dispatcher(settings, topics, topic_id, outbox), InputMeter(topics.lane, "agent")
-    app = _new_app(cluster, topics, topic_id)
-    consumer = cast(Consumer, app.consumer)
-    in_flight: deque[tuple[EventT[Any], list[Receipt]]] = deque()
-    failure: asyncio.Future[None] = asyncio.Future()
+@dataclass
+class _Chain:
+    """One unbroken reading of a partition."""
 
-    @app.agent(app.topic(topics.raw, key_serializer="raw", value_serializer="raw"))
-    async def prepare_stories(stream: Any) -> None:
-        async for event in stream.noack().events():
-            try:
-                batch = cast(Batch, event.message)
-                meter.read(len(batch.records))
-                in_flight.append((event, dispatcher.dispatch(batch)))
-            except Exception as error:
-                failure.set_exception(error)
-                await asyncio.Future()  # If it ended, Faust would restart this agent after the failed batch.
-
-    async def acknowledge_in_order() -> None:
-        while True:
-            outbox.poll()
-            meter.read(0)
-            while in_flight and all(receipt.complete for receipt in in_flight[0][1]):
-                consumer.acknowledge(in_flight.popleft()[0])
-            if consumer.last_fetch and time.monotonic() - consumer.last_fetch < 2:
-                beat()
-            await asyncio.sleep(_BUSY_TICK_SECONDS if in_flight else _IDLE_TICK_SECONDS)
-
-    async def watch_topic() -> None:
-        """aiokafka would go on at its old offsets in a new topic of the same name."""
-        while True:
-            await asyncio.sleep(1)
-            try:
-                current = await asyncio.to_thread(admin.topic_id, topics.raw)
-            except CannotRun:
-                continue
-            if current != topic_id:
-                raise CannotRun(f"{topics.raw} was deleted and created again")
-
-    async def run_app() -> None:
-        await app.start()
-        while not stop.is_set():
-            if app.should_stop:
-                raise CannotRun(f"the agent for {topics.raw} failed: {app.crash_reason!r}")
-            await asyncio.sleep(_IDLE_TICK_SECONDS)
-        await app.stop()
-
-    tasks = [failure, *map(asyncio.create_task, [acknowledge_in_order(), watch_topic(), run_app()])]
-    ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    ended.pop().result()
+    generation: int | None
+    last_read: int
+    last_request: int
+    buried: list[Receipt] = field(default_factory=list)
+    """The dead letters since the last request."""
 
 
-def _new_app(cluster: Cluster, topics: Topics, topic_id: str | None) -> faust.App:
-    app = App(
-        topics.agent_group,
-        broker=[f"kafka://{address}" for address in cluster.address.split(",")],
-        broker_commit_interval=0.5,
-        topic_allow_declare=False,
-        topic_disable_leader=True,
-        web_enabled=False,
-    )
-    transport = Transport(app.conf.broker, app, loop=app.loop)
-    transport.cluster, transport.topic_id = cluster, topic_id
-    app.transport = transport
-    return app
+class Dispatcher:
+    def __init__(self, settings: Settings, topics: Topics, topic_id: str | None, outbox: Outbox) -> None:
+        self._settings, self._topics, self._topic_id, self._outbox = settings, topics, topic_id, outbox
+        self._chains: dict[int, _Chain] = {}
+        self._sent = metrics.REQUESTS.labels(topics.lane)
+
+    def dispatch(self, batch: Batch) -> list[Receipt]:
+        receipts, chain = [Receipt()], self._chain_for(batch)
+        for record in batch.records:
+            items, whole_kept = read_message(record.key, record.value, self._settings), False
+            for index, item in enumerate(items):
+                position = Position(partition=record.partition, offset=record.offset, item=index)
+                if isinstance(item, Skipped):
+                    metrics.SKIPPED.labels(self._topics.lane, item.kind).inc()
+                    continue
+                try:
+                    if isinstance(item, Rejected):
+                        raise item
+                    self._request(item, record, position, place(record.offset, len(items) - 1 - index), receipts[0])
+                except Undelivered:
+                    raise
+                except Exception as error:  # Even a fault of ours costs only this story, which the dead letter keeps.
+                    # A message of many items is kept whole only once, and a story that was read goes alone.
+                    alone = item.to_json() if isinstance(item, Story) and len(items) > 1 else None
+                    receipts.append(self._bury(error, record, position, alone, whole_kept and not alone))
+                    whole_kept = whole_kept or not alone
+        chain.last_read = batch.offset
+        return receipts
+
+    def _request(self, story: Story, record: ConsumerRecord, position: Position, at: int, receipt: Receipt) -> None:
+        request = prepare(story, self._settings, position, self._topics.lane, _run_id(record))
+        chain = self._chains[record.partition]
+        link: Headers = []
+        if self._topic_id:
+            link.append((LINK_HEADER, str(Seen(self._topic_id, ((chain.last_request, at),)))))
+        # The link vouches for the items in between. If one became a request on a second reading, as when an embargo
+        # has just ended, workers would drop it: so its dead letter must be safe first.
+        while chain.buried:
+            self._outbox.wait_for(chain.buried.pop())
+        self._outbox.send(receipt, self._topics.requests, record.partition, story.id.encode(), request.to_json(), link)
+        chain.last_request = at
+        self._sent.inc()
+
+    def _bury(
+        self, error: Exception, record: ConsumerRecord, position: Position, story: bytes | None, shorten: bool
+    ) -> Receipt:
+        original, receipt, chain = story or record.value or b"", Receipt(), self._chains[record.partition]
+        letter = dead_letter(
+            error, "agent", record.topic, original, key=record.key, position=position, run_id=_run_id(record)
+        )
+        self._outbox.bury(receipt, self._topics, record.partition, shortened(letter) if shorten else letter)
+        chain.buried[:] = [receipt]  # One partition's letters are acknowledged in order.
+        return receipt
+
+    def _chain_for(self, batch: Batch) -> _Chain:
+        chain, first = self._chains.get(batch.partition), batch.records[0].offset
+        if not chain or chain.generation != batch.generation_id or first <= chain.last_read:
+            chain = self._chains[batch.partition] = _Chain(batch.generation_id, first - 1, place(first - 1))
+        return chain
+
+
+def _run_id(record: ConsumerRecord) -> str | None:
+    for name, value in record.headers:
+        if name == RUN_ID_HEADER and value:
+            return str(value[:_LONGEST_RUN_ID].decode(errors="replace"))
+    return None

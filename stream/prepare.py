@@ -8,7 +8,7 @@ from schemas.settings import Settings
 from schemas.story import Story
 from schemas.topics import Lane
 
-from .runtime.errors import Embargoed, Rejected
+from .runtime.errors import Rejected
 from .text.cleaning import clean_body, clean_headline, text_of
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
@@ -26,7 +26,7 @@ def prepare(
     began, now = time.perf_counter(), datetime.now(UTC)
     withdrawn = story.status == "withdrawn"
     if story.embargoed_until and story.embargoed_until > now and not withdrawn:
-        raise Embargoed(story)
+        raise Rejected("embargoed", f"it is under embargo until {story.embargoed_until.isoformat()}")
     headline = "" if withdrawn else clean_headline(story.headline)
     paragraphs = [] if withdrawn else clean_body(story.body, must_keep_text=not headline)
     body = text_of(paragraphs)

@@ -18,7 +18,7 @@ from schemas.topics import RUN_ID_HEADER, Topics
 
 from .feeds.messages import read_message
 from .prepare import prepare
-from .runtime.errors import CannotRun, Embargoed, Rejected
+from .runtime.errors import CannotRun, Rejected
 from .runtime.follow import parse, read_to_end
 from .runtime.kafka import Cluster, header
 from .runtime.outbox import ANY_PARTITION, Headers, Outbox, Receipt
@@ -59,7 +59,8 @@ def redrive(
             story = _story_in(letter, settings)
             prepare(story, settings, Position(partition=0, offset=0))
         except Exception as error:
-            yield letter, "not due" if isinstance(error, Embargoed) else "still bad", Rejected.because_of(error).detail
+            rejection = Rejected.because_of(error)
+            yield letter, "not due" if rejection.reason == "embargoed" else "still bad", rejection.detail
             continue
         if not force and letter.position and letter.position.offset + 1 < oldest.get(letter.position.partition, 0):
             yield letter, "unverified", f"{topics.raw} has dropped what followed it, perhaps a withdrawal: see --force"

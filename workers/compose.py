@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from schemas.records import Enriched, HeadlineOrigin, Request, Timings
-from schemas.story import Story
 
 from .headline import fallback_headline
 
@@ -34,7 +33,8 @@ def compose(request: Request, generation: Generation | None) -> Enriched:
         lane=request.lane,
         run_id=request.run_id,
         position=request.position,
-        published_at=_public_since(story),
+        published_at=story.public_at(now),
+        issued_at=story.published_at,
         received_at=request.received_at,
         emitted_at=now,
         source=story.source,
@@ -52,9 +52,3 @@ def compose(request: Request, generation: Generation | None) -> Enriched:
         cached=bool(generation and generation.cached),
         timings_ms=Timings(extract=request.extract_ms, queue=round(queue_ms, 1), generate=round(generate_ms, 1)),
     )
-
-
-def _public_since(story: Story) -> datetime | None:
-    if story.published_at and story.embargoed_until and story.status == "usable":
-        return max(story.published_at, story.embargoed_until)
-    return story.published_at

@@ -43,17 +43,16 @@ class Timeline:
             raise CannotRun(f"cannot sort the archive ({error}): set TMPDIR to a folder with room for it") from None
 
     def _store(self, database: sqlite3.Connection) -> Iterator[DeadLetter]:
-        latest, now, total, any_held = _UNDATED, datetime.now(UTC), 0, False
+        latest, total, any_held = _UNDATED, 0, False
         for item in self._items:
             if isinstance(item, DeadLetter):
                 yield item
                 continue
             public = sent = _ticks(item.published_at) if item.published_at else latest
-            latest = max(latest, sent)
             if b'"embargoed_until"' in item.value:
-                story = Story.model_validate_json(item.value)
-                if story.embargoed_until and story.embargoed_until < now and story.status == "usable":
-                    public = max(sent, _ticks(story.embargoed_until))
+                issued_at = Story.model_validate_json(item.value).published_at
+                sent = _ticks(issued_at) if issued_at else min(latest, public)
+            latest = max(latest, sent)
             wanted = self._first <= public <= self._last
             total, self.outside, any_held = total + wanted, self.outside + (not wanted), any_held or public > sent
             if sent <= self._last:  # Even one before the range may have withdrawn a story in it.

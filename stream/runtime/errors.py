@@ -3,7 +3,6 @@
 from pydantic import ValidationError
 
 from schemas.records import Reason
-from schemas.story import Story
 
 
 class CannotRun(Exception):
@@ -36,12 +35,6 @@ class Rejected(Exception):
         if isinstance(error, ValidationError):
             return cls("undecodable" if error.errors()[0]["type"] == "json_invalid" else "invalid", describe(error))
         return cls("failed", f"{type(error).__name__}: {error}")
-
-
-class Embargoed(Rejected):
-    def __init__(self, story: Story) -> None:
-        super().__init__("embargoed", f"it is under embargo until {story.embargoed_until:%Y-%m-%dT%H:%M:%SZ}")
-        self.story = story
 
 
 def describe(error: ValidationError) -> str:

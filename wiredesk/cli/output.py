@@ -110,6 +110,8 @@ def check_targets(targets: list[Path], inputs: Inputs) -> None:
             or not os.access(target if target.exists() else target.parent, os.W_OK)
         ):
             raise CannotRun(f"cannot write {target}: it must name a file in a folder that you may write to")
+        if any(path.is_dir() and target.resolve().is_relative_to(path.resolve()) for path in inputs.paths):
+            raise CannotRun(f"cannot write {target}: it lies in a folder that is being read")
         if not target.is_char_device() and any(_same_file(target, other) for other in taken):
             raise CannotRun(f"writing {target} would overwrite another of this command's files")
         taken.append(target)

@@ -9,7 +9,7 @@ from stream.feeds.fns import gold_summary
 from stream.feeds.items import Item
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
-from stream.text.cleaning import clean_line
+from stream.text.cleaning import clean_headline
 from stream.text.tickers import without_codes
 
 Task = Literal["headline", "summary"]
@@ -27,7 +27,7 @@ def to_example(item: Item | DeadLetter, task: Task) -> Example | DeadLetter:
         return item
     story = Story.model_validate_json(item.value)
     if task == "headline":
-        reference = without_codes(clean_line(story.headline))
+        reference = without_codes(clean_headline(story.headline))
     else:
         reference = item.reference or gold_summary(item.where)
     if not (reference and story.body.strip() and story.status == "usable"):
