@@ -7,6 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from wiredesk.local.deployment import free_port
+
 WIREDESK = str(Path(sys.executable).with_name("wiredesk"))
 
 
@@ -25,8 +27,9 @@ def wait_until(condition, seconds=90):
 @contextlib.contextmanager
 def serving(*arguments, **options):
     """A `wiredesk serve` that has said it is ready."""
+    port = [] if "--console-port" in arguments else ["--console-port", str(free_port())]
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen([WIREDESK, "serve", *map(str, arguments)], stderr=log, **options)
+        process = subprocess.Popen([WIREDESK, "serve", *map(str, arguments), *port], stderr=log, **options)
         process.log = Path(log.name).read_text
         try:
             wait_until(lambda: "ready:" in process.log() or process.poll() is not None, 200)

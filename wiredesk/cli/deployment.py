@@ -17,14 +17,19 @@ if TYPE_CHECKING:  # Imports wait until a command runs, so that --help is quick.
 class RoleName(StrEnum):
     agents = "agents"
     worker = "worker"
+    console = "console"
 
 
-@opt.with_settings(opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING, opt.SERVING, opt.READING)
+@opt.with_settings(
+    opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING, opt.SERVING, opt.RULES, opt.SYMBOLS, opt.CONSOLE, opt.READING
+)
 def serve(
     settings: "Settings",
-    roles: Annotated[list[RoleName] | None, typer.Argument(help="Default: all.", metavar="[agents] [worker]")] = None,
+    roles: Annotated[
+        list[RoleName] | None, typer.Argument(help="Default: all.", metavar="[agents] [worker] [console]")
+    ] = None,
 ) -> None:
-    """Run the agents, a worker, or both, until stopped. Needs --kafka."""
+    """Run the agents, a worker and the console, or some of them, until stopped. Needs --kafka."""
     from wiredesk.local.serve import serve
 
     with contextlib.suppress(KeyboardInterrupt):

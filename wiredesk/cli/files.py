@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # Imports wait until a command runs, so that --help is quick.
     from schemas.settings import Settings
 
 
-@opt.with_settings(opt.READING, opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING)
+@opt.with_settings(opt.READING, opt.BROKER, opt.REDIS, opt.CHOICES, opt.TUNING, opt.SYMBOLS, opt.RULES, opt.CONSOLE)
 def run(
     settings: "Settings",
     files: opt.Files,
@@ -42,7 +42,7 @@ def run(
         raise typer.Exit(write_outcomes(outcomes, inputs, output, dead, table, show_embargoed, items))
 
 
-@opt.with_settings(opt.READING, opt.CHOICES, opt.TUNING)
+@opt.with_settings(opt.READING, opt.CHOICES, opt.TUNING, opt.SYMBOLS)
 def summarize(
     settings: "Settings",
     files: opt.Files,

@@ -59,6 +59,9 @@ TUNING = {
     "beams": Annotated[int | None, Option(help="The width of the beam search. Default: 1.")],
     "k": Annotated[int | None, Option("--k", help="Sentences in a summary. Default: 3.")],
 }
+RULES = {"rules": Annotated[Path | None, Option(help="The alert rules, as TOML.")]}
+SYMBOLS = {"symbols": Annotated[Path | None, Option(help="A table of names and aliases for each ticker.")]}
+CONSOLE = {"console_port": Annotated[int | None, Option(help="The console's port. Default: 8320.")]}
 SERVING = {
     "agent_processes": Annotated[int | None, Option(help="For each lane. Default: 1.")],
     "deadline": Annotated[

@@ -31,6 +31,24 @@ def view(settings: Settings, cluster: Cluster, stop: threading.Event, beat: Beat
     run_view(settings, cluster, stop, beat)
 
 
+def alert_agent(settings: Settings, cluster: Cluster, lane: Lane, stop: threading.Event, beat: Beat) -> None:
+    from stream.alerts.agent import run_alert_agent
+
+    run_alert_agent(settings, cluster, lane, stop, beat)
+
+
+def webhooks(settings: Settings, cluster: Cluster, stop: threading.Event, beat: Beat) -> None:
+    from stream.alerts.webhooks import run_webhooks
+
+    run_webhooks(settings, cluster, stop, beat)
+
+
+def console(settings: Settings, cluster: Cluster, lanes: Sequence[Lane], stop: threading.Event, beat: Beat) -> None:
+    from wiredesk.console.server import run_console
+
+    run_console(settings, cluster, lanes, stop, beat)
+
+
 def private_redis(port: int, stop: threading.Event, beat: Beat) -> None:
     """In memory and on loopback: redis-server if there is one, else fakeredis."""
     if program := shutil.which("redis-server"):

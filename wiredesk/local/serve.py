@@ -57,3 +57,9 @@ def _start_roles(children: Supervisor, settings: Settings, cluster: Cluster, wan
     if "agents" in wanted:
         for lane in LANES * settings.agent_processes:
             children.start(f"{lane} agent", functools.partial(roles.agent, settings, cluster, lane))
+    if "agents" in wanted and settings.rules:
+        for lane in LANES:
+            children.start(f"{lane} alert agent", functools.partial(roles.alert_agent, settings, cluster, lane))
+        children.start("webhook sender", functools.partial(roles.webhooks, settings, cluster))
+    if "console" in wanted:
+        children.start("console", functools.partial(roles.console, settings, cluster, LANES))
