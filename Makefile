@@ -4,7 +4,7 @@ UV := uv==0.14.0
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 KAFKA_PORT ?= 9092
 
-.PHONY: run test setup lint kafka bench bench-gpu lock
+.PHONY: run test setup lint kafka faults soak bench bench-gpu lock
 
 run: setup
 	$(BIN)/wiredesk run examples/stories.jsonl --table
@@ -22,6 +22,13 @@ lint: setup
 
 kafka: setup
 	$(BIN)/python -m tests.support.servers $(KAFKA_PORT)
+
+faults: setup
+	$(BIN)/python -m tests.faults
+	$(BIN)/python -m tests.faults --exactly-once
+
+soak: setup
+	$(BIN)/python -m benchmarks.overload soak
 
 bench: .venv/peers
 	$(BIN)/python -m benchmarks.engine

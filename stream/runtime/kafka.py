@@ -24,6 +24,7 @@ _CONNECT_SECONDS = 5
 _BATCH_BYTES = 256 * 1024
 
 _log = logging.getLogger("librdkafka")
+_log.addFilter(lambda record: "enable.gapless.guarantee is experimental" not in record.getMessage())
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ def wiredesk(*arguments, timeout=240, **options):
     return subprocess.run([WIREDESK, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options)
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

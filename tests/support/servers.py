@@ -29,9 +29,8 @@ class Server:
         self.process = None
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="wiredesk-"))
+        self.prepare()
         try:
-            self.command = self.set_up()
             self.start()
         except BaseException:
             self.__exit__()
@@ -42,14 +41,27 @@ class Server:
         self.kill()
         shutil.rmtree(self.folder)
 
+    def prepare(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="wiredesk-"))
+        try:
+            self.command = self.set_up()
+        except BaseException:
+            self.__exit__()
+            raise
+
     def start(self):
-        log = self.folder / "log"
-        with log.open("ab") as output:
+        self.launch()
+        self.wait_until_up()
+
+    def launch(self):
+        with (self.folder / "log").open("ab") as output:
             self.process = subprocess.Popen(self.command, stdout=output, stderr=output, cwd=self.folder)
-        deadline = time.monotonic() + 60
+
+    def wait_until_up(self):
+        deadline = time.monotonic() + 90
         while not self.answers():
             if self.process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{self.command[0]} did not start:\n{log.read_text()[-3000:]}")
+                raise RuntimeError(f"{self.command[0]} did not start:\n{(self.folder / 'log').read_text()[-3000:]}")
             time.sleep(0.05)
 
     def answers(self):
@@ -73,34 +85,64 @@ class RedisServer(Server):
 
 
 class KafkaServer(Server):
+    storage_options = ()
+
+    def __init__(self, port=None, node=1, controller_ports=None):
+        super().__init__(port)
+        self._node, self._controller_ports = node, controller_ports or [free_port()]
+
     @property
     def address(self):
         return f"127.0.0.1:{self.port}"
 
     def properties(self):
-        controller = f"127.0.0.1:{free_port()}"
+        controllers = {node: f"127.0.0.1:{port}" for node, port in enumerate(self._controller_ports, 1)}
         return {
             "process.roles": "broker,controller",
-            "node.id": 1,
-            "controller.quorum.voters": f"1@{controller}",
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
+            "node.id": self._node,
+            "controller.quorum.voters": ",".join(f"{node}@{address}" for node, address in controllers.items()),
+            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controllers[self._node]}",
             "controller.listener.names": "CONTROLLER",
             "log.dirs": self.folder / "data",
-            "offsets.topic.replication.factor": 1,
+            "offsets.topic.replication.factor": len(controllers),
             "offsets.topic.num.partitions": 2,
-            "transaction.state.log.replication.factor": 1,
-            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.replication.factor": len(controllers),
+            "transaction.state.log.min.isr": len(controllers) // 2 + 1,
             "transaction.state.log.num.partitions": 2,
             "group.initial.rebalance.delay.ms": 0,
+            "log.cleaner.backoff.ms": 1000,
+            "log.cleaner.dedupe.buffer.size": 16 << 20,
         }
 
     def set_up(self):
         file = self.folder / "server.properties"
         file.write_text("".join(f"{name}={value}\n" for name, value in self.properties().items()))
         java = [_program("java"), "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{_jars()}/*"]
-        storage = ["kafka.tools.StorageTool", "format", "-t", "wiredesk-test-clusterA", "-c", file]
+        storage = [
+            "kafka.tools.StorageTool",
+            "format",
+            "-t",
+            "wiredesk-test-clusterA",
+            "-c",
+            file,
+            *self.storage_options,
+        ]
         subprocess.run(java + storage, check=True, capture_output=True)
         return [*java, "kafka.Kafka", file]
+
+
+@contextlib.contextmanager
+def kafka_cluster(size):
+    ports = [free_port() for _ in range(size)]
+    with contextlib.ExitStack() as stack:
+        brokers = [KafkaServer(node=node, controller_ports=ports) for node in range(1, size + 1)]
+        for broker in brokers:
+            broker.prepare()
+            stack.push(broker)
+            broker.launch()  # None answers before most are up.
+        for broker in brokers:
+            broker.wait_until_up()
+        yield brokers
 
 
 def _program(name):

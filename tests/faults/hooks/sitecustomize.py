@@ -1,0 +1,52 @@
+"""Puts faults inside a worker process. A file of the fault's name in $FAULT_SWITCHES turns it on."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+
+def switch(name):
+    return Path(os.environ["FAULT_SWITCHES"], name)
+
+
+def hook_model():
+    from workers.model import HeadlineModel
+
+    generate = HeadlineModel.generate
+
+    def faulty(self, prompts, beams):
+        if switch("slow").exists():
+            switch("stuck").touch()
+        while switch("slow").exists():
+            time.sleep(0.05)
+        if switch("broken").exists() or any("Poison" in prompt.text for prompt in prompts):
+            raise RuntimeError("a fault that the test asked for")
+        return generate(self, prompts, beams)
+
+    HeadlineModel.generate = faulty
+
+
+def hook_commits():
+    from confluent_kafka import TopicPartition
+
+    from workers.lane import LaneWorker
+
+    admit = LaneWorker._admit
+
+    def commit_first(self, messages):
+        if messages and switch("commit-first").exists():
+            last = messages[-1]
+            offsets = [TopicPartition(last.topic(), last.partition(), last.offset() + 1)]
+            self._consumer.commit(offsets=offsets, asynchronous=False)
+            switch("stuck").touch()
+            time.sleep(60)
+        admit(self, messages)
+
+    LaneWorker._admit = commit_first
+
+
+if sys.orig_argv[-2:] == ["wiredesk.local.child", "worker"]:
+    hook_commits()
+    if os.environ["WIREDESK_MODEL"] != "none":
+        hook_model()
