@@ -74,7 +74,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         try:
             await self._ensure_consumer().commit(own)
         except aiokafka.errors.KafkaError as error:
-            _log.warning("a commit failed, so some requests may be sent again: %r", error)
+            _log.warning("a commit failed, so some requests may be sent again: %s", type(error).__name__)
             return False
         return True
 

@@ -17,7 +17,6 @@ from .topics import TopicAdmin
 
 R = TypeVar("R", bound=Record)
 
-_GROUP = "wiredesk-reader"
 _PATIENCE_SECONDS = 30
 
 _log = logging.getLogger(__name__)
@@ -27,13 +26,13 @@ def follow(cluster: Cluster, topics: list[str], from_start: bool) -> Consumer:
     admin = TopicAdmin(cluster)
     offset = OFFSET_END if not from_start else 0 if cluster.throwaway else OFFSET_BEGINNING
     partitions = [TopicPartition(topic, number, offset) for topic in topics for number in range(admin.require(topic))]
-    consumer = cluster.consumer(_GROUP)
+    consumer = _reader(cluster, topics[0])
     consumer.assign(partitions)
     return consumer
 
 
 def follow_from(cluster: Cluster, topic: str, offsets: Mapping[int, int]) -> Consumer:
-    consumer = cluster.consumer(_GROUP)
+    consumer = _reader(cluster, topic)
     consumer.assign([TopicPartition(topic, number, offset) for number, offset in offsets.items()])
     return consumer
 
@@ -73,6 +72,11 @@ def enriched_records(cluster: Cluster, topics: Topics, from_start: bool) -> Gene
     with follow(cluster, [topics.enriched], from_start) as consumer:
         while True:
             yield from filter(None, (parse(Enriched, message) for message in take(consumer, 1000, 0.2)))
+
+
+def _reader(cluster: Cluster, topic: str) -> Consumer:
+    """librdkafka wants a group even so. With this name, one ACL on the prefix covers it."""
+    return cluster.consumer(f"{topic}.readers")
 
 
 def _before(message: Message, ends: Mapping[int, int]) -> bool:

@@ -24,7 +24,6 @@ _CONNECT_SECONDS = 5
 _BATCH_BYTES = 256 * 1024
 
 _log = logging.getLogger("librdkafka")
-_log.addFilter(lambda record: "enable.gapless.guarantee is experimental" not in record.getMessage())
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ def take(consumer: Consumer, most: int, seconds: float) -> Iterator[Message]:
         if error is None:
             yield message
         elif error.fatal() or error.code() in _UNRECOVERABLE:
-            raise CannotRun(f"cannot read {message.topic()}: {error.str()}")
+            raise CannotRun(f"cannot read {message.topic() or 'from Kafka'}: {error.str()}")
         else:
             _log.warning("%s", error.str())
 

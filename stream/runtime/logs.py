@@ -6,6 +6,12 @@ import sys
 from datetime import UTC, datetime
 
 _CHATTY = ("faust", "mode", "aiokafka", "huggingface_hub", "httpx")
+_QUIET_SECONDS = 5
+_ROUTINE = (
+    "GroupCoordinatorNotAvailable",  # A new cluster sets up its coordinators when it is first asked for one.
+    "Coordinator load in progress",
+    "enable.gapless.guarantee is experimental",
+)
 
 
 class _JsonLines(logging.Formatter):
@@ -25,8 +31,28 @@ class _JsonLines(logging.Formatter):
         return json.dumps(line | ({"traceback": self.formatException(record.exc_info)} if record.exc_info else {}))
 
 
+class _Damper(logging.Filter):
+    """While a broker is down, the Kafka clients say so many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith(("aiokafka", "librdkafka")):
+            return True
+        if any(notice in record.getMessage() for notice in _ROUTINE):
+            return False
+        kind = (record.getMessage().partition(" ")[0] if record.name == "librdkafka" else record.name), record.lineno
+        if record.created - self._last.get(kind, 0) < _QUIET_SECONDS:
+            return False
+        self._last[kind] = record.created
+        return True
+
+
 def configure_logging(role: str, log_format: str = "text") -> None:
     handler = logging.StreamHandler()
+    handler.addFilter(_Damper())
     if log_format == "json" or (log_format == "auto" and not sys.stderr.isatty()):
         handler.setFormatter(_JsonLines(role))
     text = f"%(asctime)s {role} %(levelname)s %(message)s"
@@ -34,9 +60,3 @@ def configure_logging(role: str, log_format: str = "text") -> None:
     logging.captureWarnings(True)
     for library in _CHATTY:
         logging.getLogger(library).setLevel(logging.ERROR)
-    logging.getLogger("aiokafka.consumer.group_coordinator").addFilter(_is_no_routine_retry)
-
-
-def _is_no_routine_retry(record: logging.LogRecord) -> bool:
-    """A new cluster makes its offsets topic only when the first group asks for it."""
-    return "GroupCoordinatorNotAvailable" not in record.getMessage()

@@ -37,7 +37,5 @@ with contextlib.ExitStack() as stack:
         failures += not passed
         print(began, "{:34}{:6}{:9}{:11}{:7}{:10.1f} s".format(*result), "" if passed else "FAILED", flush=True)
     stale = trial.stale_in_the_view()
-    print(
-        f"{trial.feed.stories:,} stories in {len(trial.feed.sent):,} messages; {stale} stale in Redis; {failures} failed"
-    )
+    print(f"{trial.feed.stories:,} stories in {len(trial.feed.sent):,} messages, {stale} stale in Redis")
 sys.exit(bool(failures or stale))

@@ -55,7 +55,7 @@ class Rig:
         self.brokers = stack.enter_context(kafka_cluster(brokers)) if isinstance(brokers, int) else [brokers]
         self.redis, self.prefix, self._stack = stack.enter_context(RedisServer()), prefix, stack
         self.address = ",".join(broker.address for broker in self.brokers)
-        self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+        self.reconnect()
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.hosts = []
         paths = [str(Path(__file__).with_name("hooks")), *filter(None, [os.environ.get("PYTHONPATH")])]
@@ -72,6 +72,9 @@ class Rig:
         self.workers = [self.add_host("worker") for _ in range(2)]
         for host in self.hosts:
             host.wait_until_ready()
+
+    def reconnect(self):
+        self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
 
     def add_host(self, role):
         host = Host(role, self.folder / f"{role}-{len(self.hosts)}", self._variables)

@@ -81,7 +81,7 @@ class RedisServer(Server):
         return f"redis://127.0.0.1:{self.port}"
 
     def set_up(self):
-        return [_program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
 
 class KafkaServer(Server):
@@ -117,7 +117,7 @@ class KafkaServer(Server):
     def set_up(self):
         file = self.folder / "server.properties"
         file.write_text("".join(f"{name}={value}\n" for name, value in self.properties().items()))
-        java = [_program("java"), "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{_jars()}/*"]
+        java = [program("java"), "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{_jars()}/*"]
         storage = [
             "kafka.tools.StorageTool",
             "format",
@@ -145,7 +145,7 @@ def kafka_cluster(size):
         yield brokers
 
 
-def _program(name):
+def program(name):
     if path := shutil.which(name):
         return path
     raise Unavailable(f"{name} is not on PATH")
@@ -155,7 +155,7 @@ def _jars():
     if not JARS.exists():
         partial = JARS.with_suffix(".partial")
         command = [
-            _program("mvn"),
+            program("mvn"),
             "-q",
             "-B",
             "-f",

@@ -47,6 +47,7 @@ def test_summarize_accounts_for_every_line(summarized):
     assert base64.urlsafe_b64decode(dead[0]["original"]) == BAD_LINES[0]
     assert "in.jsonl:6: undecodable" in log
     assert "Secret" not in log
+    assert dead[1]["original"] == ""
     assert sum(record["headline_origin"] == "model" for record in records) >= 18
 
 

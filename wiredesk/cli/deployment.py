@@ -73,13 +73,11 @@ def status(settings: "Settings", table: opt.Table = None) -> None:
     if not (sys.stdout.isatty() if table is None else table):
         print(*(lane.model_dump_json() for lane in lanes), sep="\n")
         return
-    shown = Table("lane", "role", "lag", "running", "last", box=None)
+    shown = Table("lane", "role", "lag", "host: partitions", "last", box=None)
     for lane in lanes:
         ends = ("input", lane.last_input_at), ("output", lane.last_output_at)
         for (name, role), (end, time) in zip(lane.roles.items(), ends, strict=True):
-            members = "\n".join(
-                f"{one.host}: {len(one.partitions)} of {lane.partitions} partitions" for one in role.members
-            )
+            members = "\n".join(f"{one.host}: {len(one.partitions)} of {lane.partitions}" for one in role.members)
             last = f"{end} {time:%Y-%m-%d %H:%M:%S} UTC" if time else f"no {end}"
             shown.add_row(lane.lane, name, f"{role.lag:,}", members or "none", last)
     rich.print(shown)
