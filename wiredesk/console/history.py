@@ -82,7 +82,8 @@ class History:
 
     def _touch(self, key: StoryKey) -> Trace:
         """Each event touches one trace, so a story with an event in the backlog always has its own."""
-        trace = self.traces[key] = self.traces.pop(key, None) or Trace(self._withdrawn.get(key) or Life(flashes=[]))
+        trace = self.traces[key] = self.traces.get(key) or Trace(self._withdrawn.get(key) or Life())
+        self.traces.move_to_end(key)
         if len(self.traces) > self.backlog.most_events:
             self.traces.popitem(last=False)
         for events in (trace.editions, trace.alerts):

@@ -22,7 +22,13 @@ _EVENTS: dict[str, type[BaseModel]] = {
     "stats": contract.Sample,
     "skipped": contract.SkippedEvent,
 }
-_REPLIES = contract.Accepted, contract.LatestStory, contract.LaneStats, contract.DeadLetters, contract.Problem
+_REPLIES: list[type[BaseModel]] = [
+    contract.Accepted,
+    contract.LatestStory,
+    contract.LaneStats,
+    contract.DeadLetters,
+    contract.Problem,
+]
 
 
 def openapi_document(needs_token: bool) -> Json:

@@ -23,7 +23,7 @@ function parts(row, newer, onSelect) {
   const tickers = record.tickers.length && element("span", "tickers", record.tickers.join(" "));
   const top = element("p", "byline", tickers, element("span", "", moment(row.time)), ...stateMarks(row));
   if (row.withdrawn) {
-    return [top, element("p", "warning", "The wire has withdrawn this story. Do not use it."), alerts(row), facts(record)];
+    return [top, element("p", "warning", "The wire has withdrawn this text. Do not use it."), alerts(row), facts(record)];
   }
   return [
     top,

@@ -22,7 +22,7 @@ export function showSkipped({ count, withdrawals_lost: cleared }) {
   const what =
     count === null
       ? "The stream began anew."
-      : `${counted(skipped, "record was", "records were")} skipped here to keep up. The pipeline is not affected.`;
+      : `${counted(skipped, "record was", "records were")} skipped here to keep up, perhaps corrections too. The pipeline is not affected.`;
   setText(byId("notice-text"), cleared ? `${what} The tape was cleared, as a withdrawal may have been missed.` : what);
   byId("notice").hidden = false;
 }

@@ -59,16 +59,18 @@ export class Tape {
   addStory({ record, standing }, size) {
     const story = this.#storyOf(record);
     const withdraws = record.status === "withdrawn";
+    // A filter can keep a row for longer than the server remembers its story.
+    const outranks = (row) => !row.isFlash && !row.withdrawn && row.record.version > record.version;
     for (const row of story.rows.filter((row) => !standing.includes(row.record.event_id))) {
       if (withdraws) row.erase();
-      else if (!row.isFlash) row.superseded = true;
+      else if (!row.isFlash && record.kind !== "flash" && !outranks(row)) row.superseded = true;
       this.revision++;
     }
     if (withdraws) for (const alert of story.alerts.filter((one) => !standing.includes(one.event_id))) alert.matched = {};
     const isRepeat = (row) => row.record.event_id === record.event_id && row.withdrawn === withdraws;
     if (!story.rows.some(isRepeat)) {
       const row = new Row(record, story, size, ++this.#count);
-      row.superseded = !withdraws && !standing.includes(record.event_id);
+      row.superseded = !withdraws && (!standing.includes(record.event_id) || (!row.isFlash && story.rows.some(outranks)));
       story.rows.push(row);
       this.#rows.push(row);
       if (this.#held && this.#matches(row)) this.#held.waiting++;
