@@ -75,6 +75,7 @@ class Sample(Reply):
     cache_lookups: int
     cache_hits: int
     lag: int | None = Field(description="What agents and workers have yet to commit. Null if Kafka does not answer.")
+    dead_letter_changes: int = Field(description="It grows whenever /dead-letters has changed.")
 
 
 class LaneStats(Reply):

@@ -36,6 +36,7 @@ class History:
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
         self.letters: OrderedDict[str, DeadLetter] = OrderedDict()
+        self.letter_changes = 0
         self.traces: OrderedDict[StoryKey, Trace] = OrderedDict()
         self._withdrawn: OrderedDict[StoryKey, Life] = OrderedDict()  # Kept for longer: a feed may send them again.
 
@@ -63,9 +64,13 @@ class History:
         hidden = len(letter.original) < letter.size or self._withdrawal_of(_story_of(letter))
         preview = b"" if hidden else without_embargoed_text(letter).original[:_PREVIEW_BYTES]
         self.letters[letter.id] = letter = _with_input(letter, preview)
+        self.letter_changes += 1
         if len(self.letters) > MOST_LETTERS:
             self.letters.popitem(last=False)
         self.backlog.append("dead", _with_input(letter, b"").to_json())
+
+    def settle_letter(self, letter_id: str) -> None:
+        self.letter_changes += bool(self.letters.pop(letter_id, None))
 
     def record_at(self, number: int) -> Enriched | None:
         data = self.backlog.data(number)
@@ -107,6 +112,7 @@ class History:
         for name, letter in list(self.letters.items()):
             if letter.original and _story_of(letter) == key:
                 self.letters[name] = _with_input(letter, b"")
+                self.letter_changes += 1
 
 
 def _without_text(alert: Alert) -> Alert:

@@ -30,6 +30,7 @@ T = TypeVar("T")
 _GATHER_SECONDS = 0.004  # Under load, a few large batches cost far less than many small ones.
 _KAFKA_SILENCE_SECONDS = 5
 _SETTLING_SECONDS = 3
+_SHAPE_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +42,8 @@ class LaneWatch:
         """The enriched topic's."""
         self._admin, self._reader = TopicAdmin(cluster), Reader(cluster, topics)
         self._threads = ThreadPoolExecutor(2)  # One reads and one asks, and neither waits for the other.
-        self._lag, self._lag_time, self._reshaped = 0, 0.0, False
+        self._lag, self._lag_time = 0, 0.0
+        self._reshaped, self._shape_due = False, 0.0
         self._read: dict[int, int] = {}
         self._earlier_reads: deque[dict[int, int]] = deque(maxlen=_SETTLING_SECONDS)
 
@@ -104,7 +106,7 @@ class LaneWatch:
             if (alert := parse(Alert, message)) and (is_new or (alert.run_id, alert.id) in self.history.traces):
                 self.history.add_alert(alert)
         elif topic == self.topics.redriven:
-            self.history.letters.pop((message.key() or b"").decode(errors="replace"), None)
+            self.history.settle_letter((message.key() or b"").decode(errors="replace"))
         elif letter := parse(DeadLetter, message):
             self.history.add_letter(letter)
 
@@ -115,14 +117,16 @@ class LaneWatch:
                 await self._in_thread(self._ask_brokers)
 
     def _ask_brokers(self) -> None:
-        self._reshaped = self._reader.has_other_partitions()
-        self.topic_id = self._admin.topic_id(self.topics.enriched)
+        if time.monotonic() > self._shape_due:
+            self._reshaped = self._reader.has_other_partitions()
+            self.topic_id = self._admin.topic_id(self.topics.enriched)
+            self._shape_due = time.monotonic() + _SHAPE_SECONDS
         self._lag, self._lag_time = sum(lags(self._admin, self.topics).values()), time.monotonic()
 
     async def _sample(self) -> None:
         while True:
             await asyncio.sleep(1)
-            self.meter.close_sample(self._lag if self.kafka_answers else None)
+            self.meter.close_sample(self._lag if self.kafka_answers else None, self.history.letter_changes)
             self._earlier_reads.append(dict(self._read))
 
     async def _in_thread(self, function: Callable[[], T]) -> T:

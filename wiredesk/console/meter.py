@@ -21,7 +21,7 @@ class Meter:
         self._lookups += record.model is not None
         self._hits += record.cached
 
-    def close_sample(self, lag: int | None) -> None:
+    def close_sample(self, lag: int | None, dead_letter_changes: int) -> None:
         latencies = sorted(self._latencies)
         median, p99 = (latencies[int(len(latencies) * share)] if latencies else None for share in (0.5, 0.99))
         sample = Sample(
@@ -32,6 +32,7 @@ class Meter:
             cache_lookups=self._lookups,
             cache_hits=self._hits,
             lag=lag,
+            dead_letter_changes=dead_letter_changes,
         )
         self.samples.append(sample)
         self._begin()

@@ -64,6 +64,10 @@ class Reader:
             self._positions[cast(str, message.topic())][_partition(message)] = _offset(message) + 1
         return messages
 
+    def has_other_partitions(self) -> bool:
+        """Safe to call from another thread."""
+        return any(self._admin.partitions(name) != len(self._positions[name]) for name in self._names)
+
     def close(self) -> None:
         if self._consumer:
             self._consumer.close()
@@ -93,10 +97,6 @@ class Reader:
             for topic, positions in self._positions.items()
             for number, offset in positions.items()
         ]
-
-    def has_other_partitions(self) -> bool:
-        """Safe to call from another thread."""
-        return any(self._admin.partitions(name) != len(self._positions[name]) for name in self._names)
 
 
 def _recent(ends: dict[int, int], number: int) -> int:

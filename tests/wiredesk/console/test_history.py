@@ -122,8 +122,8 @@ def test_a_sample_has_the_latency_and_the_cache_hits_of_its_second():
         times = {"received_at": start, "emitted_at": start.replace(microsecond=milliseconds * 1000)}
         use = {"model": "small" if milliseconds < 40 else None, "cached": milliseconds < 10}
         meter.count(record.model_copy(update=times | use))
-    meter.close_sample(lag=3)
-    meter.close_sample(lag=None)
+    meter.close_sample(3, 0)
+    meter.close_sample(None, 0)
     busy, idle = meter.samples
     assert (busy.latency_median_ms, busy.latency_p99_ms) == pytest.approx((100, 198))
     assert (busy.cache_hits, busy.cache_lookups, busy.lag) == (10, 40, 3)

@@ -105,7 +105,7 @@ def test_a_refused_post_publishes_none_of_its_stories(console):
     assert [one["headline"] for one in wait_until(lambda: latest(console, "whole"))["flashes"]] == ["ACCEPTED"]
 
 
-def test_an_embargoed_story_is_held_and_its_text_appears_nowhere(console):
+def test_an_embargoed_story_is_held_and_its_text_appears_nowhere(console, kafka):
     with console.events() as events:
         answer = console.post({"id": "held", "headline": "SECRET", "embargoed_until": "2099-01-01T00:00:00Z"})
         assert answer.json["stories"][0]["held_until"] == "2099-01-01T00:00:00Z"
@@ -114,6 +114,9 @@ def test_an_embargoed_story_is_held_and_its_text_appears_nowhere(console):
     assert_documented(console, "DeadLetters", letters)
     assert [(one["reason"], one["original"]) for one in letters["letters"]] == [("embargoed", "")]
     assert console.get("/stories/held").status == 404
+
+    produce(kafka.address, f"{console.prefix}.redriven", [(letters["letters"][0]["id"], {"outcome": "released"})])
+    wait_until(lambda: not console.get("/dead-letters").json["letters"])
 
 
 def test_the_latest_result_follows_corrections_and_a_withdrawal(console):

@@ -35,7 +35,9 @@ const CHARTS = [
     top: 1,
     caption(samples) {
       const [hits, lookups] = [sum(samples, "cache_hits"), sum(samples, "cache_lookups")];
-      return lookups ? [`${whole((100 * hits) / lookups)}%`, `${whole(hits)} of ${whole(lookups)}`] : [NONE, "no lookups"];
+      return lookups
+        ? [`${whole((100 * hits) / lookups)}%`, `${whole(hits)} of ${whole(lookups)}`]
+        : [NONE, "no lookups"];
     },
   },
 ];
@@ -62,7 +64,9 @@ function tile({ title }) {
   svg.setAttribute("aria-hidden", "true");
   area.classList.add("area");
   svg.append(area, line);
-  byId("charts").append(element("figure", "", element("figcaption", "", element("span", "title", title), value, note), svg));
+  byId("charts").append(
+    element("figure", "", element("figcaption", "", element("span", "title", title), value, note), svg),
+  );
   return { value, note, area, line };
 }
 

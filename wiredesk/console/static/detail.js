@@ -23,7 +23,12 @@ function parts(row, newer, onSelect) {
   const tickers = record.tickers.length && element("span", "tickers", record.tickers.join(" "));
   const top = element("p", "byline", tickers, element("span", "", moment(row.time)), ...stateMarks(row));
   if (row.withdrawn) {
-    return [top, element("p", "warning", "The wire has withdrawn this text. Do not use it."), alerts(row), facts(record)];
+    return [
+      top,
+      element("p", "warning", "The wire has withdrawn this text. Do not use it."),
+      alerts(row),
+      facts(record),
+    ];
   }
   return [
     top,
@@ -52,7 +57,12 @@ function supersededWarning(newer, onSelect) {
 }
 
 function headlines(record) {
-  const ours = element("section", "", element("h3", "", "Our headline ", originMark(record)), prose("h2", "", record.headline));
+  const ours = element(
+    "section",
+    "",
+    element("h3", "", "Our headline ", originMark(record)),
+    prose("h2", "", record.headline),
+  );
   const wire = section("The wire's", prose("p", "wire-headline", record.wire_headline ?? "(none)"));
   return element("div", "headlines", ours, wire);
 }
@@ -75,7 +85,9 @@ function timings({ timings_ms: stages, cached }) {
     const part = element("span", stage);
     part.style.flexGrow = milliseconds * 1000;
     bar.append(part);
-    legend.append(element("span", stage, `${stage} ${cached && stage === "generate" ? "cached" : duration(milliseconds)}`));
+    legend.append(
+      element("span", stage, `${stage} ${cached && stage === "generate" ? "cached" : duration(milliseconds)}`),
+    );
   }
   return section("Timings", bar, legend);
 }
@@ -90,5 +102,9 @@ function facts(record) {
     Run: record.run_id,
   };
   const given = Object.entries(pairs).filter(([, value]) => value);
-  return element("dl", "facts", ...given.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]));
+  return element(
+    "dl",
+    "facts",
+    ...given.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]),
+  );
 }

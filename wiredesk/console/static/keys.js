@@ -11,7 +11,8 @@ export function listenToKeys({ step, togglePause, close }) {
     if (key === "/") return () => filter.select();
     if (key === "Escape") return close;
     // Buttons and other panes keep their own keys.
-    if (target !== tape && target !== document.body && (key === " " || target.closest("#detail, #letters"))) return null;
+    if (target !== tape && target !== document.body && (key === " " || target.closest("#detail, #letters")))
+      return null;
     return key === " " ? togglePause : key in STEPS && (() => move(STEPS[key]));
   };
   const move = (places) => {

@@ -14,7 +14,9 @@ export function drawLetters(letters, filter) {
   if (state === drawn) return;
   drawn = state;
   const terms = filter.toLowerCase().split(/\s+/);
-  const nodes = letters.map(letterElement).filter((node) => terms.every((term) => node.textContent.toLowerCase().includes(term)));
+  const nodes = letters
+    .map(letterElement)
+    .filter((node) => terms.every((term) => node.textContent.toLowerCase().includes(term)));
   const nothing = letters.length ? "No dead letter matches." : "No dead letters.";
   byId("letters").replaceChildren(...(nodes.length ? nodes : [element("p", "empty", nothing)]));
 }

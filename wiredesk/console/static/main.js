@@ -37,13 +37,16 @@ function openLane(lane) {
 }
 
 function listenerFor(lane, signal) {
-  let asking = false;
-  const refreshLetters = async () => {
-    if (asking) return;
-    asking = true;
-    letters = (await getJson(`dead-letters?lane=${lane}`, signal).catch(() => ({ letters }))).letters;
-    asking = false;
-    drawSoon();
+  let letterChanges = null;
+  const refreshLetters = async (changes) => {
+    if (changes === letterChanges) return;
+    letterChanges = changes;
+    try {
+      ({ letters } = await getJson(`dead-letters?lane=${lane}`, signal));
+      drawSoon();
+    } catch {
+      letterChanges = null; // The next second tries again.
+    }
   };
   const handlers = {
     story: (event, size) => tape.addStory(event, size),
@@ -55,12 +58,13 @@ function listenerFor(lane, signal) {
     stats(sample) {
       charts.add(sample);
       showConnection(sample.lag === null ? "no-kafka" : "connected");
-      refreshLetters(); // A redrive or a withdrawal changes them too.
+      refreshLetters(sample.dead_letter_changes);
     },
   };
   return {
     connected({ lanes, samples }) {
       byId("lanes").hidden = lanes.length < 2;
+      letterChanges = null;
       charts.show(samples);
       showConnection("connected");
     },
@@ -123,7 +127,9 @@ function draw() {
 
 function whyEmpty() {
   if (!tape.isEmpty) return view === "alerts" && !byId("filter").value ? "No alerts yet." : "No story matches.";
-  return document.body.dataset.connection === "disconnected" ? "The console cannot be reached." : "Waiting for stories.";
+  return document.body.dataset.connection === "disconnected"
+    ? "The console cannot be reached."
+    : "Waiting for stories.";
 }
 
 const togglePause = () => pause(!tape.held);
@@ -132,5 +138,9 @@ byId("pause").addEventListener("click", togglePause);
 byId("waiting").addEventListener("click", () => pause(false));
 byId("close").addEventListener("click", () => select(null));
 byId("dismiss").addEventListener("click", dismissSkipped);
-listenToKeys({ step: (places) => select(tapeView.stepFrom(tape.selected, places)), togglePause, close: () => select(null) });
+listenToKeys({
+  step: (places) => select(tapeView.stepFrom(tape.selected, places)),
+  togglePause,
+  close: () => select(null),
+});
 openLane(location.hash === "#replay" ? "replay" : "live");

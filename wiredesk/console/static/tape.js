@@ -66,11 +66,13 @@ export class Tape {
       else if (!row.isFlash && record.kind !== "flash" && !outranks(row)) row.superseded = true;
       this.revision++;
     }
-    if (withdraws) for (const alert of story.alerts.filter((one) => !standing.includes(one.event_id))) alert.matched = {};
+    if (withdraws)
+      for (const alert of story.alerts.filter((one) => !standing.includes(one.event_id))) alert.matched = {};
     const isRepeat = (row) => row.record.event_id === record.event_id && row.withdrawn === withdraws;
     if (!story.rows.some(isRepeat)) {
       const row = new Row(record, story, size, ++this.#count);
-      row.superseded = !withdraws && (!standing.includes(record.event_id) || (!row.isFlash && story.rows.some(outranks)));
+      row.superseded =
+        !withdraws && (!standing.includes(record.event_id) || (!row.isFlash && story.rows.some(outranks)));
       story.rows.push(row);
       this.#rows.push(row);
       if (this.#held && this.#matches(row)) this.#held.waiting++;

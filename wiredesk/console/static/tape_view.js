@@ -80,6 +80,9 @@ function rowElement(row) {
   node.setAttribute("role", "option");
   node.classList.toggle("is-void", row.withdrawn || row.superseded);
   node.classList.toggle("is-flash", row.isFlash);
-  node.classList.toggle("is-alert", alerts.some(({ retracted }) => !retracted));
+  node.classList.toggle(
+    "is-alert",
+    alerts.some(({ retracted }) => !retracted),
+  );
   return node;
 }
