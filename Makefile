@@ -38,6 +38,7 @@ bench: .venv/peers
 	$(BIN)/python -m benchmarks.feeds
 	$(BIN)/python -m benchmarks.fact_check
 	$(BIN)/python -m benchmarks.pipeline
+	$(BIN)/python -m benchmarks.overload
 
 bench-gpu: .venv/peers
 	$(BIN)/python -m benchmarks.gpu

@@ -24,9 +24,6 @@ class Commits(Protocol):
     def commit(self, consumer: Consumer, partitions: dict[int, Partition], last: bool) -> None:
         """The `last` one before a handover covers all that was published, so that the next owner repeats nothing."""
 
-    def lose(self) -> None:
-        """The partitions have been taken away with no chance to commit."""
-
 
 class Offsets:
     """At least once: an offset is committed after the broker has acknowledged its record."""
@@ -48,9 +45,6 @@ class Offsets:
                 consumer.commit(offsets=offsets, asynchronous=not last)  # type: ignore[call-overload]
             except KafkaException as error:
                 self.on_commit(error.args[0], offsets)
-
-    def lose(self) -> None:
-        _log.warning("the partitions of %s were taken away, so some records may be published again", self._topic)
 
     def on_commit(self, error: KafkaError | None, offsets: list[TopicPartition]) -> None:
         if error:
@@ -81,9 +75,6 @@ class Transactions:
         if offsets:
             self._outbox.commit_transaction(offsets, self._membership)
             self._committed.update((offset.partition, offset.offset) for offset in offsets)
-
-    def lose(self) -> None:
-        raise Undelivered(f"the partitions of {self._topic} were taken away during a transaction")
 
 
 def _new_offsets(topic: str, partitions: dict[int, Partition], committed: dict[int, int]) -> list[TopicPartition]:

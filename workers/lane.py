@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from schemas.records import DeadLetter, Request
 from schemas.topics import CACHE_KEY_HEADER, Topics
 from stream.runtime.dead_letters import dead_letter
-from stream.runtime.errors import Rejected
+from stream.runtime.errors import Rejected, Undelivered
 from stream.runtime.kafka import Cluster, header, take
 from stream.runtime.metrics import InputMeter
 from stream.runtime.outbox import Headers, Outbox, Receipt
@@ -147,10 +147,11 @@ class LaneWorker:
         self._forget()
 
     def _lost(self, consumer: Consumer, lost: list[TopicPartition]) -> None:
+        """Their new owner will publish what is unsent, so this lane drops it and starts again."""
         had_partitions = bool(self._partitions)
         self._forget()
         if had_partitions:
-            self._commits.lose()
+            raise Undelivered(f"the group has taken away the partitions of {self._topics.requests}")
 
     def _forget(self) -> None:
         self._partitions, self._polled, self._bytes_held = {}, [], 0

@@ -13,7 +13,7 @@ from confluent_kafka import KafkaException
 from schemas.settings import Settings
 from schemas.topics import LANES, Lane, Topics
 from stream.runtime import metrics
-from stream.runtime.errors import Broken, CannotRun
+from stream.runtime.errors import Broken, CannotRun, Undelivered
 from stream.runtime.kafka import Cluster
 from stream.runtime.redis_client import redis_client
 
@@ -54,7 +54,7 @@ class _LaneKeeper:
 
     def __init__(self, cluster: Cluster, topics: Topics, enricher: Enricher, exactly_once: bool) -> None:
         self._new_lane = functools.partial(LaneWorker, cluster, topics, enricher, exactly_once)
-        self._lane, self._name, self._may_retry = self._new_lane(), topics.lane, not cluster.throwaway
+        self._lane, self._name, self._throwaway = self._new_lane(), topics.lane, cluster.throwaway
 
     @property
     def turning(self) -> bool:
@@ -68,7 +68,8 @@ class _LaneKeeper:
                     self._lane = self._new_lane()
                 self._lane.run(stop)
             except (CannotRun, KafkaException) as error:
-                if isinstance(error, Broken) or not (self._may_retry and (failures or self._lane.last_turn)):
+                lost_input = self._throwaway and not isinstance(error, Undelivered)
+                if isinstance(error, Broken) or lost_input or not (failures or self._lane.last_turn):
                     raise
                 failures += 1
                 metrics.LANE_RESTARTS.labels(self._name).inc()

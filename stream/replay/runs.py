@@ -19,7 +19,7 @@ from stream.runtime.kafka import Cluster, header
 from stream.runtime.outbox import Headers
 from stream.runtime.topics import TopicAdmin
 
-_ITEM_HEADER = "wiredesk-item"
+_ITEM_HEADER, _ITEM_FORMAT = "wiredesk-item", 1
 _CLOCK_SLACK_SECONDS = 600
 
 
@@ -39,7 +39,7 @@ class Run:
         self._checksums = array("I")
 
     def headers(self, number: int, item: Item | DeadLetter) -> Headers:
-        return [(RUN_ID_HEADER, self.id), (_ITEM_HEADER, f"{number} {_checksum(item)}")]
+        return [(RUN_ID_HEADER, self.id), (_ITEM_HEADER, f"{_ITEM_FORMAT} {number} {_checksum(item)}")]
 
     def note(self, message: Message) -> None:
         if message.topic() == self.topics.raw:
@@ -48,7 +48,7 @@ class Run:
     def recall(self) -> None:
         """Learns from the topics themselves what is out, so it is right however the run ended."""
         for message in self._own_messages():
-            number, checksum = map(int, (header(message, _ITEM_HEADER) or "0 0").split())
+            _, number, checksum = map(int, str(header(message, _ITEM_HEADER)).split())
             self._checksums.extend([0] * (number + 1 - len(self._checksums)))
             self._checksums[number] = checksum
             self.note(message)

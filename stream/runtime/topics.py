@@ -119,5 +119,7 @@ class TopicAdmin:
         try:
             return reply.result()
         except KafkaException as error:
-            self.client = self._cluster.admin()  # After all brokers were down, the old one never finds a group again.
+            self.client = (
+                self._cluster.admin()
+            )  # Once a broker has been down, the old one may never find a group again.
             raise CannotRun(f"cannot ask Kafka about {subject}: {error.args[0].str()}") from None

@@ -99,7 +99,6 @@ def every_broker_killed(trial):
         broker.launch()
     for broker in trial.rig.brokers:
         broker.wait_until_up()
-    trial.rig.reconnect()
 
 
 @fault(may_repeat=True)

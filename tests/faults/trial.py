@@ -85,8 +85,10 @@ class Trial:
 
         def full(name):
             group = self.rig.topic(name)
-            reply = self.rig.admin.describe_consumer_groups([group], request_timeout=5)[group]
-            members = [] if reply.exception() else reply.result().members
+            reply = self.rig.admin.describe_consumer_groups([group], request_timeout=2)[group]
+            if reply.exception():
+                return self.rig.reconnect()
+            members = reply.result().members
             return len(members) == 2 and all(member.assignment.topic_partitions for member in members)
 
         wait_until(lambda: full("agents") and full("workers"), pause=0.2)
