@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from schemas.records import DeadLetter, Request
 from schemas.topics import CACHE_KEY_HEADER, Topics
 from stream.runtime.dead_letters import dead_letter
-from stream.runtime.errors import Rejected, Undelivered
+from stream.runtime.errors import Broken, Rejected, Undelivered
 from stream.runtime.kafka import Cluster, header, take
 from stream.runtime.metrics import InputMeter
 from stream.runtime.outbox import Headers, Outbox, Receipt
@@ -53,6 +53,9 @@ class LaneWorker:
                 if time.monotonic() - self._last_commit > self._commits.interval:
                     self._commit(last=False)  # 4. Commit what the broker has acknowledged.
             self._commit(last=True)
+        except Broken:
+            self._commit(last=True)
+            raise
         except BaseException:
             self._outbox.abandon()
             raise

@@ -52,6 +52,7 @@ class Outbox:
         admin = TopicAdmin(cluster)
         self._limits = {topic: admin.record_limit(topic) for topic in topics}
         self._producer = cluster.producer(min(self._limits.values()), transactions_of)
+        self._begun: set[tuple[str, int]] = set()
         with _delivering():
             for topic in self._limits:  # The first record should not wait for a connection.
                 self._producer.list_topics(topic, timeout=10)
@@ -68,7 +69,10 @@ class Outbox:
         value: bytes,
         headers: Headers | None = None,
     ) -> None:
-        """Blocks only while the queue is full. Raises `Rejected` if the topic cannot hold the record."""
+        """Blocks while the queue is full, and for a partition's first record.
+
+        Raises `Rejected` if the topic cannot hold the record.
+        """
         if (size := len(value) + len(key or b"")) > self._limits[topic]:
             raise Rejected.too_large(f"its record for {topic}", size, self._limits[topic])
         while True:
@@ -80,8 +84,12 @@ class Outbox:
                 self.poll()  # An earlier record's report names the cause.
                 raise Undelivered(f"Kafka refused a record for {topic}: {error.args[0].str()}") from None
             else:
-                receipt.unacknowledged += 1
-                return
+                break
+        receipt.unacknowledged += 1
+        # A broker lets a new producer start at any sequence number, so its second batch could pass a refused first.
+        if partition != ANY_PARTITION and (topic, partition) not in self._begun:
+            self.wait_for(receipt)
+            self._begun.add((topic, partition))
 
     def bury(
         self, receipt: Receipt, topics: Topics, partition: int, letter: DeadLetter, headers: Headers | None = None

@@ -16,6 +16,7 @@ from .rig import PARTITIONS
 
 PAST_THE_SESSION_SECONDS = 14
 PAST_THE_POLL_INTERVAL_SECONDS = 35
+PAST_A_RESTART_SECONDS = 6
 FAULTS = {}
 
 
@@ -117,6 +118,7 @@ def refuse(trial, topic):
     configure(trial.rig.address, trial.rig.topic(topic), {"message.timestamp.before.max.ms": 1})
     trial.feed.send(trial.burst // 4)
     wait_until(lambda: trial.rig.logs().count("Kafka refused") > refusals)
+    time.sleep(PAST_A_RESTART_SECONDS)
     configure(trial.rig.address, trial.rig.topic(topic), {"message.timestamp.before.max.ms": 2**63 - 1})
 
 
@@ -180,7 +182,7 @@ def story_that_makes_the_model_raise(trial):
     assert "model" in [trial.records.first[key]["origin"] for key in others]
 
 
-@fault(may_repeat=True)
+@fault()
 def broken_model(trial):
     host = trial.rig.workers[0]
     (host.switches / "broken").touch()
