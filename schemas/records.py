@@ -13,8 +13,8 @@ MAX_RECORD_BYTES = 4_500_000
 
 Shape = Literal["prose", "table", "fragment", "foreign", "flash", "withdrawn"]
 HeadlineOrigin = Literal["model", "wire", "lead"]
-Reason = Literal["undecodable", "invalid", "too_large", "embargoed", "failed"]
-Stage = Literal["reader", "agent", "worker"]
+Reason = Literal["undecodable", "invalid", "too_large", "embargoed", "failed", "undelivered"]
+Stage = Literal["reader", "agent", "worker", "webhook"]
 
 
 class Record(BaseModel):
@@ -106,7 +106,7 @@ class Enriched(Record):
 
 
 class DeadLetter(Record):
-    """Input that could not become an enriched record."""
+    """Input that could not become an enriched record, or an alert that a webhook did not take."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -117,7 +117,7 @@ class DeadLetter(Record):
     position: Position | None = Field(description="Null if the input never reached the raw topic.")
     run_id: str | None
     failed_at: datetime
-    key: bytes | None
+    key: bytes | None = Field(description="The message's, or the name of the webhook.")
     original: bytes = Field(description="The input, or only its start if it is shorter than `size`.")
     size: int
     sha256: str

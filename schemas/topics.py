@@ -10,6 +10,10 @@ LANES: tuple[Lane, ...] = ("live", "replay")
 RUN_ID_HEADER = "wiredesk-run-id"
 CACHE_KEY_HEADER = "wiredesk-cache-key"
 """On an enriched record, so that a withdrawal can take the story's headline out of Redis."""
+TRACE_HEADER = "wiredesk-trace"
+"""On an alert: what the alert agent needs to know of its record after a restart."""
+WEBHOOKS_HEADER = "wiredesk-webhooks"
+"""On an alert: the names of the webhooks that it is for, with spaces between."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,9 @@ class Topics:
         stem = prefix if lane == "live" else f"{prefix}.{lane}"
         names = "raw", "requests", "enriched", "dead", "redriven", "alerts", "agents", "workers", "alerters"
         return cls(lane, *(f"{stem}.{name}" for name in names))
+
+    def webhook_group(self, webhook: str) -> str:
+        return f"{self.alerts}.webhook.{webhook}"
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from schemas.story import Story
 from schemas.topics import Lane
 
 from .runtime.errors import Rejected
+from .symbols import watched_symbols
 from .text.cleaning import clean_body, clean_headline, text_of
 from .text.extractors import EXTRACTORS
 from .text.figures import find_figures
@@ -42,7 +43,8 @@ def prepare(
     summary = "\n".join([body[slice(*sentences[index])] for index in extract])
     # Other languages swap the comma and the point, and their billion may be a thousand times ours.
     foreign = shape == "foreign" or names_another_language(story.language)
-    tickers = list(dict.fromkeys(story.tickers + find_tickers(headline) + find_tickers(body)))
+    named = watched_symbols(settings.symbols).value.find(f"{headline}\n{body}") if settings.symbols else []
+    tickers = list(dict.fromkeys(story.tickers + find_tickers(headline) + find_tickers(body) + named))
     return Request(
         event_id=story.fingerprint(),
         story=story.model_copy(update={"headline": headline, "body": body, "kind": kind, "tickers": tickers}),

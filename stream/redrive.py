@@ -1,4 +1,4 @@
-"""Lists dead letters, and sends those that can now go back to the raw topic."""
+"""Lists dead letters, and sends those that can now go back to their topic."""
 
 import json
 import re
@@ -10,12 +10,14 @@ from typing import Literal
 
 from confluent_kafka import Message
 
+from schemas.alerts import Alert
 from schemas.life import Edition, Life
 from schemas.records import DeadLetter, Position, Request
 from schemas.settings import Settings
 from schemas.story import Story
-from schemas.topics import RUN_ID_HEADER, Topics
+from schemas.topics import RUN_ID_HEADER, WEBHOOKS_HEADER, Topics
 
+from .alerts import journal
 from .feeds.messages import read_message
 from .prepare import prepare
 from .runtime.errors import CannotRun, Rejected
@@ -54,7 +56,11 @@ def redrive(
 ) -> Iterator[tuple[DeadLetter, Outcome, str]]:
     """What became of each letter, and why. Only the released and the superseded ones are settled."""
     candidates, oldest = [], TopicAdmin(cluster).first_offsets(topics.raw)
+    undelivered = []
     for letter in filter(wanted, open_letters(cluster, topics)):
+        if letter.stage == "webhook":
+            undelivered.append(letter)
+            continue
         try:
             story = _story_in(letter, settings)
             prepare(story, settings, Position(partition=0, offset=0))
@@ -68,6 +74,29 @@ def redrive(
             candidates.append(_Candidate(letter, story, letter.failed_at))
     if candidates:
         yield from _settle(cluster, topics, settings, candidates)
+    if undelivered:
+        yield from _resend(cluster, topics, undelivered, force)
+
+
+def _resend(
+    cluster: Cluster, topics: Topics, letters: list[DeadLetter], force: bool
+) -> Iterator[tuple[DeadLetter, Outcome, str]]:
+    """Each alert goes onto its topic again, for the one webhook that did not take it."""
+    alerts = [(letter, Alert.model_validate_json(letter.original)) for letter in letters]
+    partitions = journal.partitions_holding(cluster, topics, {alert.event_id for _, alert in alerts})
+    outbox = Outbox(cluster, [topics.alerts, topics.redriven])
+    for letter, alert in alerts:
+        if alert.kind == "match" and (alert.rule, alert.event_id, "retraction") in partitions:
+            _note(outbox, topics, letter, "superseded")
+            yield letter, "superseded", "the alert has been retracted"
+        elif alert.kind == "match" and alert.identity not in partitions and not force:
+            yield letter, "unverified", f"{topics.alerts} has dropped it, and perhaps its retraction: see --force"
+        else:
+            partition, headers = partitions.get(alert.identity, ANY_PARTITION), [(WEBHOOKS_HEADER, letter.key)]
+            outbox.send(Receipt(), topics.alerts, partition, alert.id.encode(), letter.original, list(headers))
+            _flush(outbox)
+            _note(outbox, topics, letter, "released")
+            yield letter, "released", ""
 
 
 def _story_in(letter: DeadLetter, settings: Settings) -> Story:
@@ -106,10 +135,14 @@ def _settle(
                 continue
             _flush(outbox)  # Before the letter is settled: a crash in between repeats the story, and loses nothing.
         outcome: Outcome = "released" if stands else "superseded"
-        note = json.dumps({"schema_version": 1, "outcome": outcome}).encode()
-        outbox.send(Receipt(), topics.redriven, 0, letter.id.encode(), note)
-        _flush(outbox)
+        _note(outbox, topics, letter, outcome)
         yield letter, outcome, "" if stands else "a newer version or a withdrawal has come"
+
+
+def _note(outbox: Outbox, topics: Topics, letter: DeadLetter, outcome: Outcome) -> None:
+    note = json.dumps({"schema_version": 1, "outcome": outcome}).encode()
+    outbox.send(Receipt(), topics.redriven, 0, letter.id.encode(), note)
+    _flush(outbox)
 
 
 def _other_editions(

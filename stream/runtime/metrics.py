@@ -30,6 +30,11 @@ BATCH_STORIES = Histogram("wiredesk_batch_stories", "Stories in a batch of the m
 BATCH_SECONDS = Histogram("wiredesk_batch_seconds", "The time of a batch of the model.", buckets=_SECONDS)
 LANE_RESTARTS = Counter("wiredesk_lane_restarts", "Times that a worker's lane went back to its commit.", ["lane"])
 REDIS_ERRORS = Counter("wiredesk_redis_errors", "Calls to Redis that failed.", ["role"])
+ALERTS = Counter("wiredesk_alerts", "Alerts published: match or retraction.", ["lane", "kind"])
+WEBHOOK_CALLS = Counter("wiredesk_webhook_calls", "Calls of a webhook: delivered or failed.", ["webhook", "result"])
+BROKEN_FILE = Gauge(
+    "wiredesk_broken_file", "1 while an edit of the rules or symbols is refused.", ["file"], multiprocess_mode="livemax"
+)
 
 
 class InputMeter:

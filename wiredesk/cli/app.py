@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import dead, deployment, evaluate, files, replay, schema
+from . import alerts, dead, deployment, evaluate, files, replay, schema
 
 app = typer.Typer(
     help="Turns financial news into summaries and checked headlines.",
@@ -22,6 +22,7 @@ for command in (
     replay.replay,
     deployment.tail,
     deployment.status,
+    alerts.alerts,
     evaluate.evaluate,
     schema.schema,
 ):

@@ -23,6 +23,7 @@ class ReasonName(StrEnum):
     too_large = "too_large"
     embargoed = "embargoed"
     failed = "failed"
+    undelivered = "undelivered"
 
 
 Reasons = Annotated[list[ReasonName] | None, Option("--reason", help="Only these. Repeat it for several.")]
@@ -64,6 +65,7 @@ def redrive(
     """Send the dead letters that can now be read, and the embargoed ones that are due, back to the raw topic.
 
     A story that has been withdrawn or superseded meanwhile is settled without being sent.
+    An alert that a webhook did not take is sent to it again, unless it has been retracted.
     """
     import json
 

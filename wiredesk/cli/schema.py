@@ -11,17 +11,20 @@ class RecordName(StrEnum):
     story = "story"
     request = "request"
     enriched = "enriched"
+    alert = "alert"
     dead_letter = "dead-letter"
 
 
 def schema(record: Annotated[RecordName, typer.Argument(case_sensitive=False)]) -> None:
     """Print a record's JSON Schema."""
+    from schemas.alerts import Alert
     from schemas.records import DeadLetter, Enriched, Record, Request
     from schemas.story import Story
 
     written: dict[str, type[Record]] = {
         RecordName.request: Request,
         RecordName.enriched: Enriched,
+        RecordName.alert: Alert,
         RecordName.dead_letter: DeadLetter,
     }
     document = (

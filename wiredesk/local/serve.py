@@ -10,6 +10,7 @@ from prometheus_client.multiprocess import mark_process_dead
 
 from schemas.settings import Settings
 from schemas.topics import LANES, Topics
+from stream.alerts.rules_file import check_files
 from stream.runtime.kafka import Cluster
 from stream.runtime.logs import configure_logging
 from stream.runtime.provision import ensure_topics
@@ -26,6 +27,8 @@ _log.setLevel(logging.INFO)
 def serve(settings: Settings, wanted: Collection[str]) -> None:
     """A role that fails before all are ready ends the command. After that, it is started again."""
     configure_logging("serve", settings.log_format)
+    if "agents" in wanted:
+        check_files(settings)
     cluster = Cluster.connect(settings)
     if settings.redis and "worker" in wanted:
         check_redis(settings.redis)

@@ -1,0 +1,130 @@
+"""Writes alerts to their topic, and rebuilds the judge's memory from the topics."""
+
+import logging
+from array import array
+from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import datetime
+from typing import Literal
+
+from confluent_kafka import Message, TopicPartition
+from pydantic import BaseModel, ValidationError
+
+from schemas.alerts import Alert
+from schemas.life import Edition
+from schemas.records import Enriched
+from schemas.topics import TRACE_HEADER, WEBHOOKS_HEADER, Topics
+from stream.runtime.errors import Rejected
+from stream.runtime.follow import parse, read_to_end
+from stream.runtime.kafka import Cluster, header
+from stream.runtime.outbox import Headers
+from stream.runtime.topics import TIMEOUT_SECONDS, TopicAdmin
+
+from .judge import Judge, Verdict
+from .memory import Event, Memory
+from .order import read_record
+
+_log = logging.getLogger(__name__)
+
+
+class _Trace(BaseModel):
+    schema_version: Literal[1] = 1
+    edition: Edition
+    time: datetime
+    digest: str
+    sketch: list[int]
+
+
+def headers_of(verdict: Verdict) -> Headers:
+    event = verdict.event
+    trace = _Trace(edition=event.edition, time=event.time, digest=event.digest, sketch=event.sketch.tolist())
+    return [(TRACE_HEADER, trace.model_dump_json()), (WEBHOOKS_HEADER, " ".join(verdict.webhooks))]
+
+
+def webhooks_of(message: Message) -> list[str]:
+    return (header(message, WEBHOOKS_HEADER) or "").split()
+
+
+def enriched_in(value: bytes | None, topic: str, partition: int, offset: int) -> Enriched | None:
+    try:
+        return read_record(value or b"")
+    except Rejected as error:
+        _log.warning("passing over %s, partition %s, offset %s: %s", topic, partition, offset, error.detail)
+        return None
+
+
+def bookmarks(cluster: Cluster, topics: Topics, topic_id: str | None) -> tuple[dict[int, int], dict[int, int]]:
+    """By partition: where the alert agent is to go on in the enriched topic, and where the alerts topic ends."""
+    admin = TopicAdmin(cluster)
+    enriched, alerts = (
+        [TopicPartition(topic, number) for number in range(admin.require(topic))]
+        for topic in (topics.enriched, topics.alerts)
+    )
+    with cluster.consumer(topics.alert_group) as consumer:  # The embedded broker answers these, unlike an admin's.
+        committed = consumer.committed(enriched, TIMEOUT_SECONDS)
+        ends = {one.partition: consumer.get_watermark_offsets(one, TIMEOUT_SECONDS)[1] for one in alerts}
+    valid = {one.partition: max(0, one.offset) for one in committed if not one.metadata or one.metadata == topic_id}
+    return {one.partition: valid.get(one.partition, 0) for one in enriched}, ends
+
+
+def recall_alerts(
+    cluster: Cluster, topics: Topics, memory: Memory, ends: Mapping[int, int], beat: Callable[[], None]
+) -> None:
+    for message in _last(cluster, topics.alerts, ends, memory.most_alerts, beat):
+        if (trace := header(message, TRACE_HEADER)) and (alert := parse(Alert, message)):
+            event = memory.event(alert.run_id, alert.event_id) or _event(alert, trace, message.partition() or 0)
+            if event:
+                memory.note_alert(event, alert.rule, webhooks_of(message))
+                if alert.kind == "retraction":
+                    event.rules[alert.rule] = None
+
+
+def recall_stories(
+    cluster: Cluster, topics: Topics, judge: Judge, ends: Mapping[int, int], most: int, beat: Callable[[], None]
+) -> None:
+    """Versions and withdrawals that caused no alert still outrank what comes late."""
+    for message in _last(cluster, topics.enriched, ends, most, beat):
+        partition = message.partition() or 0
+        if record := enriched_in(message.value(), topics.enriched, partition, message.offset() or 0):
+            judge.recall(record, partition)
+
+
+def partitions_holding(cluster: Cluster, topics: Topics, event_ids: Collection[str]) -> dict[tuple[str, str, str], int]:
+    """By identity, where these events' alerts are."""
+    return {
+        alert.identity: message.partition() or 0
+        for messages in read_to_end(cluster, topics.alerts)
+        for message in messages
+        if (alert := parse(Alert, message)) and alert.event_id in event_ids
+    }
+
+
+def _event(alert: Alert, trace_json: str, partition: int) -> Event | None:
+    try:
+        trace = _Trace.model_validate_json(trace_json)
+        sketch = array("I", trace.sketch)
+    except (ValidationError, OverflowError):
+        _log.warning("an alert for %r has a header that this version cannot read, so it cannot be retracted", alert.id)
+        return None
+    return Event(alert.run_id, alert.id, alert.tickers, partition, trace.edition, trace.time, trace.digest, sketch)
+
+
+def _last(
+    cluster: Cluster, topic: str, ends: Mapping[int, int], most: int, beat: Callable[[], None]
+) -> Iterator[Message]:
+    """At most so many messages before `ends`, shared among the partitions in proportion to what they hold."""
+    if not any(ends.values()):
+        return
+    sizes = {n: max(0, ends.get(n, 0) - first) for n, first in TopicAdmin(cluster).first_offsets(topic).items()}
+    share = min(1.0, most / max(1, sum(sizes.values())))
+    starts = {number: ends.get(number, 0) - int(size * share) for number, size in sizes.items()}
+    unread = {number for number, start in starts.items() if start < ends.get(number, 0)}
+    for messages in read_to_end(cluster, topic, starts) if unread else ():
+        beat()
+        for message in messages:
+            partition, offset = message.partition() or 0, message.offset() or 0
+            if offset < ends.get(partition, 0):
+                yield message
+            if offset + 1 >= ends.get(partition, 0):
+                unread.discard(partition)
+        if not unread:
+            return

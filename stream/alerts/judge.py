@@ -1,0 +1,167 @@
+"""Decides the alerts that a record causes. It knows no Kafka: the agent and the back-test both call it."""
+
+from collections.abc import Callable, Collection, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from schemas.alerts import Alert
+from schemas.life import Edition
+from schemas.records import Enriched
+
+from .likeness import are_near, digest_of, sketch_of
+from .matcher import Matcher, Reading
+from .memory import Candidate, Event, Memory
+from .order import UNDATED
+from .rules import Rule
+
+_LONGEST_HEADLINE = 1000
+_MOST_TICKERS = 500
+
+
+class Verdict(NamedTuple):
+    alert: Alert
+    event: Event
+    webhooks: list[str]
+
+
+class Judge:
+    """Giving it a record again causes only what the first time left undone."""
+
+    def __init__(self, matcher: Callable[[], Matcher], memory: Memory, by_arrival: bool) -> None:
+        """Without `by_arrival`, each story is taken to have come the moment that it became public."""
+        self._matcher, self._memory, self._by_arrival = matcher, memory, by_arrival
+
+    def consider(self, record: Enriched, partition: int = 0) -> list[Verdict]:
+        edition, life = (
+            Edition.of(record, record.event_id, record.received_at),
+            self._memory.life(record.run_id, record.id),
+        )
+        only_flash = life.flashes[0].event_id if len(life.flashes) == 1 and not life.text else None
+        if not life.add(edition):
+            return []
+        reading, verdicts = Reading(record), list[Verdict]()
+        is_withdrawal, is_correction = edition.role == "withdrawal", record.kind == "correction"
+        events = self._memory.events_of(record.run_id, record.id) if is_withdrawal or is_correction else []
+        earlier = [one for one in events if one.edition.event_id != record.event_id and edition.supersedes(one.edition)]
+        fallen = (
+            [(one, set(one.rules)) for one in earlier] if is_withdrawal else self._refuted(reading, earlier, only_flash)
+        )
+        for event, rules in fallen:
+            verdicts += _retract(event, rules, record)
+        if not is_withdrawal and (candidate := self._candidate(reading, edition, partition)):
+            verdicts += self._raise(candidate)
+        for event, rules in fallen:
+            for copy in self._memory.copies_of(event):
+                if self._memory.stands(copy.event):
+                    verdicts += self._raise(copy, rules)
+        return verdicts
+
+    def recall(self, record: Enriched, partition: int) -> None:
+        """Takes in a record that was considered before a restart. The memory must already have the alerts."""
+        edition = Edition.of(record, record.event_id, record.received_at)
+        if not self._memory.life(record.run_id, record.id).add(edition) or edition.role == "withdrawal":
+            return
+        twins = self._memory.twins(record.run_id, digest_of(record))
+        is_copy = any(twin.edition.event_id != record.event_id for twin in twins)
+        if is_copy and (copy := self._candidate(Reading(record), edition, partition)):
+            self._memory.hold_copy(copy)
+
+    def _refuted(self, reading: Reading, earlier: list[Event], only_flash: str | None) -> list[tuple[Event, set[str]]]:
+        """A correction replaces the text. It speaks for a flash only if the text falls too, or there was no other."""
+        if not earlier:
+            return []
+        refuted = self._matcher().refuted(reading, {rule for event in earlier for rule in event.rules})
+        texts = [(event, refuted & event.rules.keys()) for event in earlier if event.edition.role == "text"]
+        with_text = {rule for _, rules in texts for rule in rules}
+        flashes = [
+            (event, (refuted if event.edition.event_id == only_flash else with_text) & event.rules.keys())
+            for event in earlier
+            if event.edition.role == "flash"
+        ]
+        return flashes + texts
+
+    def _candidate(self, reading: Reading, edition: Edition, partition: int) -> Candidate | None:
+        record = reading.record
+        time = record.published_at or (record.received_at if self._by_arrival else UNDATED)
+        age = record.received_at - time if self._by_arrival else timedelta()
+        if not (matches := self._matcher().match(reading, age)):
+            return None
+        tickers, sketch = record.tickers[:_MOST_TICKERS], sketch_of(reading.tokens("text"))
+        event = Event(record.run_id, record.id, tickers, partition, edition, time, digest_of(record), sketch)
+        return Candidate(event, _draft(record, event), matches)
+
+    def _raise(self, candidate: Candidate, only: Collection[str] | None = None) -> Iterator[Verdict]:
+        event = self._memory.event(candidate.event.run_id, candidate.draft.event_id) or candidate.event
+        twins, near, now = self._twins(event), self._near(event), datetime.now(UTC)
+        for rule, matched in candidate.matches:
+            if rule.name in event.rules or (only is not None and rule.name not in only):
+                continue
+            if any(_covers(twin, event, rule) and not self._is_reverted_to(twin, event, rule) for twin in twins):
+                self._memory.hold_copy(candidate)
+                continue
+            original = next((other.edition.event_id for other in near if _covers(other, event, rule)), None)
+            self._memory.note_alert(event, rule.name, rule.webhooks)
+            own = {"rule": rule.name, "matched": matched, "duplicate_of": original, "emitted_at": now}
+            yield Verdict(candidate.draft.model_copy(update=own), event, rule.webhooks)
+
+    def _twins(self, event: Event) -> list[Event]:
+        """The same words about another ticker, such as "Trading halted", are other news."""
+        twins = self._memory.twins(event.run_id, event.digest)
+        return [twin for twin in twins if twin is not event and set(event.tickers).issubset(twin.tickers)]
+
+    def _near(self, event: Event) -> list[Event]:
+        """The oldest first."""
+        words, tickers = set(event.sketch), set(event.tickers)
+        near = [
+            other
+            for other in self._memory.maybe_near(event)
+            if not (tickers and other.tickers and tickers.isdisjoint(other.tickers))
+            and other is not event
+            and are_near(words, other.sketch)
+        ]
+        return sorted(near, key=lambda other: (other.time, other.id, other.edition.event_id))
+
+    def _is_reverted_to(self, twin: Event, event: Event, rule: Rule) -> bool:
+        """A story that goes back to an earlier text must say so, or its last alert would be the wrong one."""
+        if twin.id != event.id or event.edition.role != "text":
+            return False
+        own = reversed(self._memory.events_of(event.run_id, event.id))
+        return next((one for one in own if one.stands_for(rule.name)), twin).digest != event.digest
+
+
+def _covers(other: Event, event: Event, rule: Rule) -> bool:
+    return other.stands_for(rule.name) and abs(event.time - other.time) < rule.window
+
+
+def _retract(event: Event, rules: set[str], cause: Enriched) -> Iterator[Verdict]:
+    draft = _draft(cause, event)
+    own = {"kind": "retraction", "retracted_by": cause.event_id}
+    reason = {"reason": "withdrawn" if cause.status == "withdrawn" else "corrected"}
+    for rule in sorted(rules):
+        if (webhooks := event.rules[rule]) is not None:
+            event.rules[rule] = None
+            yield Verdict(draft.model_copy(update=own | reason | {"rule": rule}), event, webhooks)
+
+
+def _draft(record: Enriched, event: Event) -> Alert:
+    headline, wire_headline = (
+        text[:_LONGEST_HEADLINE] if text and record.status == "usable" else None
+        for text in (record.headline, record.wire_headline)
+    )
+    return Alert(
+        rule="",
+        kind="match",
+        id=event.id,
+        event_id=event.edition.event_id,
+        version=event.edition.version,
+        lane=record.lane,
+        run_id=record.run_id,
+        published_at=record.published_at,
+        received_at=record.received_at,
+        emitted_at=datetime.now(UTC),
+        source=record.source,
+        tickers=event.tickers,
+        headline=headline,
+        wire_headline=wire_headline,
+        matched={},
+    )
