@@ -1,5 +1,6 @@
 """Turns a lane's records into events, and takes a withdrawn story's text out of those that are kept."""
 
+import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
@@ -28,8 +29,8 @@ class Trace:
     editions: dict[int, Edition] = field(default_factory=dict)
     alerts: dict[int, str] = field(default_factory=dict)
 
-    def has_withdrawn(self, event_id: str) -> bool:
-        return bool(self.life.withdrawal) and all(one.event_id != event_id for one in self.life.standing)
+    def stands(self, event_id: str) -> bool:
+        return any(edition.event_id == event_id for edition in self.life.standing)
 
 
 class History:
@@ -39,6 +40,7 @@ class History:
         self.letter_changes = 0
         self.traces: OrderedDict[StoryKey, Trace] = OrderedDict()
         self._withdrawn: OrderedDict[StoryKey, Life] = OrderedDict()  # Kept for longer: a feed may send them again.
+        self._unbroken_since = time.time()  # A withdrawal before this may have gone unseen.
 
     def add_record(self, record: Enriched) -> None:
         key, edition = (record.run_id, record.id), Edition.of(record, record.event_id, record.received_at)
@@ -54,7 +56,8 @@ class History:
 
     def add_alert(self, alert: Alert) -> None:
         trace = self._touch((alert.run_id, alert.id))
-        shown = _without_text(alert) if trace.has_withdrawn(alert.event_id) else alert
+        may_be_withdrawn = trace.life.withdrawal or alert.emitted_at.timestamp() < self._unbroken_since
+        shown = _without_text(alert) if may_be_withdrawn and not trace.stands(alert.event_id) else alert
         trace.alerts[self.backlog.append("alert", shown.to_json())] = alert.event_id
 
     def add_letter(self, letter: DeadLetter) -> None:
@@ -79,6 +82,7 @@ class History:
     def note_gap(self, count: int | None, withdrawals_lost: bool) -> None:
         if withdrawals_lost:
             self.traces.clear()
+            self._unbroken_since = time.time()
         self.backlog.note_gap(count, withdrawals_lost)
 
     def _withdrawal_of(self, key: StoryKey) -> Edition | None:
@@ -101,12 +105,12 @@ class History:
         if len(self._withdrawn) > self.backlog.most_events:
             self._withdrawn.popitem(last=False)
         for number, edition in list(trace.editions.items()):
-            if trace.has_withdrawn(edition.event_id):
+            if not trace.stands(edition.event_id):
                 del trace.editions[number]
                 if edition.role != "withdrawal":
                     self.backlog.replace(number, "story", None)
         for number, event_id in list(trace.alerts.items()):
-            if trace.has_withdrawn(event_id) and (data := self.backlog.data(number)):
+            if not trace.stands(event_id) and (data := self.backlog.data(number)):
                 del trace.alerts[number]
                 self.backlog.replace(number, "alert", _without_text(Alert.model_validate_json(data)).to_json())
         for name, letter in list(self.letters.items()):

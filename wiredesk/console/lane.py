@@ -102,8 +102,7 @@ class LaneWatch:
                 if is_new:
                     self.meter.count(record)
         elif topic == self.topics.alerts:
-            # An old alert's story may have been withdrawn before the first record that was recalled.
-            if (alert := parse(Alert, message)) and (is_new or (alert.run_id, alert.id) in self.history.traces):
+            if alert := parse(Alert, message):
                 self.history.add_alert(alert)
         elif topic == self.topics.redriven:
             self.history.settle_letter((message.key() or b"").decode(errors="replace"))

@@ -13,11 +13,13 @@ from pydantic import SecretStr
 
 from schemas.settings import Settings
 from schemas.topics import Topics
+from stream.alerts.rules_file import check_files, parse_rules
 from stream.replay.runs import new_run_id
 from stream.runtime.errors import CannotRun
 from stream.runtime.kafka import Cluster
 from stream.runtime.provision import delete_topics, ensure_topics
 from stream.runtime.redis_client import check_redis
+from stream.watched import load
 
 from . import roles
 from .supervisor import Supervisor
@@ -56,6 +58,9 @@ class Deployment:
 @contextlib.contextmanager
 def deploy(settings: Settings, on_console_ready: Callable[[], None] | None = None) -> Iterator[Deployment]:
     """With `on_console_ready` it has a console, and an alert agent if there are rules. It never calls a webhook."""
+    check_files(settings.model_copy(update={"rules": None}))  # It would ask for the webhooks' secrets.
+    if on_console_ready and settings.rules:
+        load(settings.rules, parse_rules)
     with contextlib.ExitStack() as cleanup:
         if settings.kafka:
             cluster = Cluster.connect(settings, throwaway=True)

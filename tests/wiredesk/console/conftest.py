@@ -2,6 +2,7 @@ import shutil
 import uuid
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.servers import RedisServer
 from tests.wiredesk.console.client import chromium, served
@@ -21,6 +22,7 @@ def console(kafka):
 def browser(need):
     if not shutil.which("chromium"):
         need("chromium is not on PATH")
+    expect.set_options(timeout=30_000)
     with chromium() as browser:
         yield browser
 

@@ -81,10 +81,18 @@ def test_memory_is_bounded_by_bytes_and_by_count():
 
 
 def test_records_that_the_console_skipped_may_have_withdrawn_what_it_holds():
-    history = history_of(RUMOUR)
+    history, alert = history_of(RUMOUR), alert_for(enriched(**RUMOUR))
     history.note_gap(7, withdrawals_lost=True)
-    assert [event.data for event in read(history, history.backlog.first)] == [{"count": 7, "withdrawals_lost": True}]
-    assert not history.traces
+    history.add_alert(alert)
+    skipped, late_alert = read(history, history.backlog.first)
+    assert skipped.data == {"count": 7, "withdrawals_lost": True}
+    assert (late_alert.data["rule"], late_alert.data["headline"]) == ("deals", None)
+
+
+def test_an_alert_that_overtakes_its_story_keeps_its_text():
+    history = history_of()
+    history.add_alert(alert_for(enriched(**RUMOUR)))
+    assert read(history)[0].data["headline"] == "Secret talks"
 
 
 @pytest.mark.parametrize("last_id", ["0badcafe-3", "nonsense", "-"])

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import json
 import os
 import re
 import threading
@@ -17,8 +18,6 @@ from tests.support.stories import numbered
 from tests.support.topics import produce
 from tests.wiredesk.console.client import served
 from tests.wiredesk.console.records import alert_for, enriched
-
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -135,6 +134,21 @@ def test_a_filtered_story_outlasts_a_flood_and_the_page_stays_small(desk, consol
     expect(rows(desk, "hay-5999")).to_have_count(1)
     expect(rows(desk, "hay-0")).to_have_count(0)
     assert 10 < rows(desk, "").count() < 60
+
+
+def test_a_skip_is_announced_and_clears_what_may_have_been_withdrawn(page, console):
+    def story(name):
+        record = enriched(id=name, headline=name)
+        return "story", {"standing": [record.event_id], "record": record.model_dump(mode="json")}
+
+    skips = [("skipped", {"count": 600, "withdrawals_lost": lost}) for lost in (True, False)]
+    events = [story("BEFORE"), skips[0], story("BETWEEN"), skips[1], story("AFTER")]
+    stream = "".join(f"event: {kind}\ndata: {json.dumps(data)}\n\n" for kind, data in events)
+    bodies = iter([stream])
+    page.route("**/events?*", lambda route: route.fulfill(body=next(bodies, "")))
+    page.goto(console.url)
+    expect(page.locator("#notice")).to_contain_text("1,200 records were skipped")
+    expect(rows(page).locator(".headline")).to_have_text(["AFTER", "BETWEEN"])
 
 
 def test_a_narrow_window_shows_the_story_over_the_tape(desk, console):

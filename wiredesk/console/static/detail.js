@@ -74,7 +74,9 @@ function figure({ text, value, unit }) {
 function alerts(row) {
   const lines = row.alerts.map((alert) => {
     const reasons = Object.entries(alert.matched).map(([condition, values]) => `${condition}: ${values.join(", ")}`);
-    return element("p", "matched", alertMark(alert), alert.retracted ? "retracted" : reasons.join("; "));
+    if (alert.duplicate_of) reasons.push("a near-copy of an earlier alert");
+    const why = alert.retracted ? ["retracted", alert.reason].filter(Boolean).join(": ") : reasons.join("; ");
+    return element("p", "matched", alertMark(alert), why);
   });
   return lines.length && section("Alerts", ...lines);
 }

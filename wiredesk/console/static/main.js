@@ -126,6 +126,7 @@ function draw() {
 }
 
 function whyEmpty() {
+  if (tape.waiting) return "The tape is paused.";
   if (!tape.isEmpty) return view === "alerts" && !byId("filter").value ? "No alerts yet." : "No story matches.";
   return document.body.dataset.connection === "disconnected"
     ? "The console cannot be reached."

@@ -20,14 +20,13 @@ class Row {
     return this.record.published_at ?? this.record.received_at;
   }
 
-  /** The rules that it matched, each with whether that has been taken back since. */
+  /** For each rule, the last word on it: a match, or its retraction. */
   get alerts() {
     const rules = new Map();
-    for (const { kind, rule, event_id, matched } of this.story.alerts) {
-      if (kind === "match" && event_id === this.record.event_id) rules.set(rule, { rule, matched, retracted: false });
-      else if (kind === "retraction" && (rules.has(rule) || event_id === this.record.event_id)) {
-        rules.set(rule, { rule, matched: {}, retracted: true });
-      }
+    const own = this.record.event_id;
+    for (const alert of this.story.alerts) {
+      const fellByThis = this.withdrawn && alert.retracted_by === own;
+      if (alert.event_id === own || fellByThis) rules.set(alert.rule, alert);
     }
     return [...rules.values()];
   }
@@ -82,10 +81,11 @@ export class Tape {
 
   addAlert(alert, size) {
     const story = this.#storyOf(alert);
-    const { kind, rule, event_id, matched } = alert;
+    const { kind, rule, event_id, matched, reason, retracted_by, duplicate_of } = alert;
+    const textless = { retracted: kind === "retraction", rule, event_id, matched, reason, retracted_by, duplicate_of };
     const row = story.rows.find((one) => one.record.event_id === event_id);
     const awaited = this.#held && row?.number > this.#held.upTo && !this.#matches(row);
-    story.alerts = [...story.alerts.slice(1 - MOST_ALERTS), { kind, rule, event_id, matched }];
+    story.alerts = [...story.alerts.slice(1 - MOST_ALERTS), textless];
     if (awaited && this.#matches(row)) this.#held.waiting++;
     this.revision++;
     this.#noteGrowth(size);

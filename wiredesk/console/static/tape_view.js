@@ -73,6 +73,7 @@ function rowElement(row) {
   tickers.title = record.tickers.join(" ");
   const headline = element("span", "headline", row.withdrawn ? record.id : record.headline);
   headline.dir = "auto";
+  headline.title = headline.textContent;
   const more = alerts.length > MOST_ALERTS && element("span", "origin", `+${alerts.length - MOST_ALERTS}`);
   const marks = element("span", "marks", ...stateMarks(row), ...alerts.slice(0, MOST_ALERTS).map(alertMark), more);
   const node = element("div", "row", time, tickers, element("span", "line", headline, marks), originMark(record));
