@@ -1,9 +1,8 @@
 """Creates a lane's topics, and checks those that are there."""
 
 import logging
-import time
 
-from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka import KafkaError
 from confluent_kafka.admin import NewTopic  # type: ignore[attr-defined]
 
 from schemas.records import MAX_RECORD_BYTES
@@ -12,7 +11,7 @@ from schemas.topics import Topics
 
 from .errors import CannotRun
 from .kafka import Cluster
-from .topics import ENVELOPE_BYTES, TIMEOUT_SECONDS, TopicAdmin
+from .topics import ENVELOPE_BYTES, TIMEOUT_SECONDS, TopicAdmin, error_code
 
 _MESSAGE_BYTES = MAX_RECORD_BYTES + ENVELOPE_BYTES
 _DEAD_LETTER_DAYS = 90
@@ -27,9 +26,9 @@ def ensure_topics(cluster: Cluster, topics: Topics, settings: Settings) -> int:
     partitions = admin.partitions(topics.raw) or settings.partitions
     if missing := [name for name in topics.names if not admin.partitions(name)]:
         _create(admin, topics, missing, partitions, settings)
-    partitions = admin.partitions(topics.raw)  # Another process may have been quicker.
+    partitions = admin.require(topics.raw)  # Another process may have been quicker.
     for name in topics.names:
-        if name != topics.redriven and (count := admin.partitions(name)) < partitions:
+        if name != topics.redriven and (count := admin.require(name)) < partitions:
             raise CannotRun(
                 f"{name} has {count} partitions and {topics.raw} has {partitions}: "
                 f"a story keeps its partition number, so add partitions to {name}"
@@ -64,17 +63,11 @@ def _create(admin: TopicAdmin, topics: Topics, names: list[str], partitions: int
             config["message.timestamp.type"] = "LogAppendTime"
         wanted.append(NewTopic(name, 1 if name == topics.redriven else partitions, replicas, config=config))
     for name, reply in admin.client.create_topics(wanted, request_timeout=TIMEOUT_SECONDS).items():
-        error = reply.exception()
-        if isinstance(error, KafkaException) and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+        if (error := reply.exception()) and error_code(reply) != KafkaError.TOPIC_ALREADY_EXISTS:
             raise CannotRun(
                 f"cannot create the topic {name} ({error.args[0].str()}). "
                 f"Have {', '.join(names)} made, with {partitions} partitions and max.message.bytes={_MESSAGE_BYTES}"
             )
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not all(map(admin.partitions, names)):  # Brokers learn of them a moment after the controller.
-        if time.monotonic() > deadline:
-            raise CannotRun(f"the topics {', '.join(names)} were created, but the broker does not show them")
-        time.sleep(0.05)
 
 
 def _check(topics: Topics, name: str, found: dict[str, str]) -> None:

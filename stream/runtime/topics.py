@@ -1,6 +1,7 @@
 """Asks the brokers about topics and consumer groups."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -23,6 +24,7 @@ from .kafka import Cluster
 T = TypeVar("T")
 
 TIMEOUT_SECONDS = 8
+_NEWS_TRAVELS_SECONDS = 3
 ENVELOPE_BYTES = 1000  # Headers and Kafka's own framing.
 _KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588
 
@@ -44,8 +46,9 @@ class TopicAdmin:
 
     def require(self, topic: str) -> int:
         """Its number of partitions."""
-        if count := self.partitions(topic):
-            return count
+        for _ in _while_news_travels():
+            if count := self.partitions(topic):
+                return count
         raise CannotRun(
             f"there is no topic {topic} at {self._cluster.address}: check --prefix, or start `wiredesk serve`"
         )
@@ -54,16 +57,17 @@ class TopicAdmin:
         """Differs once a topic has been deleted and created again. None if the broker is too old to have ids."""
         if self._cluster.embedded:
             return None
-        reply = self.client.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_SECONDS)
-        found = self._result(reply[topic], topic).topic_id
+        reply = _once_known(
+            lambda: self.client.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT_SECONDS)[topic]
+        )
+        found = self._result(reply, topic).topic_id
         return str(found) if found.get_most_significant_bits() else None
 
     def settings(self, topic: str) -> dict[str, str]:
         """Empty where we may not read them."""
         resource = ConfigResource(ResourceType.TOPIC, topic)
-        reply = self.client.describe_configs([resource], request_timeout=TIMEOUT_SECONDS)[resource]
-        error = reply.exception()
-        if isinstance(error, KafkaException) and error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+        reply = _once_known(lambda: self.client.describe_configs([resource], request_timeout=TIMEOUT_SECONDS)[resource])
+        if error_code(reply) == KafkaError.TOPIC_AUTHORIZATION_FAILED:
             return {}
         return {name: entry.value for name, entry in self._result(reply, topic).items()}
 
@@ -81,10 +85,10 @@ class TopicAdmin:
         """Where a reader of committed records stops."""
         return {number: found.offset for number, found in self._offsets(topic, OffsetSpec.latest()).items()}
 
-    def offsets_since(self, topic: str, time: datetime) -> dict[int, int]:
+    def offsets_since(self, topic: str, since: datetime) -> dict[int, int]:
         ends, found = (
             self.end_offsets(topic),
-            self._offsets(topic, OffsetSpec.for_timestamp(int(time.timestamp() * 1e3))),
+            self._offsets(topic, OffsetSpec.for_timestamp(int(since.timestamp() * 1e3))),
         )
         return {number: found[number].offset if found[number].offset >= 0 else end for number, end in ends.items()}
 
@@ -123,3 +127,23 @@ class TopicAdmin:
                 self._cluster.admin()
             )  # Once a broker has been down, the old one may never find a group again.
             raise CannotRun(f"cannot ask Kafka about {subject}: {error.args[0].str()}") from None
+
+
+def error_code(reply: Future[Any]) -> int | None:
+    error = reply.exception()
+    return int(error.args[0].code()) if isinstance(error, KafkaException) else None
+
+
+def _while_news_travels() -> Iterator[None]:
+    """Each broker learns of a new topic in its own time."""
+    deadline = time.monotonic() + _NEWS_TRAVELS_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.1)
+
+
+def _once_known(ask: Callable[[], Future[T]]) -> Future[T]:
+    for _ in _while_news_travels():
+        if error_code(reply := ask()) != KafkaError.UNKNOWN_TOPIC_OR_PART:
+            break
+    return reply
