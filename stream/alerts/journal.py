@@ -73,9 +73,7 @@ def recall_alerts(
         if (trace := header(message, TRACE_HEADER)) and (alert := parse(Alert, message)):
             event = memory.event(alert.run_id, alert.event_id) or _event(alert, trace, message.partition() or 0)
             if event:
-                memory.note_alert(event, alert.rule, webhooks_of(message))
-                if alert.kind == "retraction":
-                    event.rules[alert.rule] = None
+                memory.restore(event, alert, webhooks_of(message))
 
 
 def recall_stories(

@@ -126,7 +126,8 @@ class Judge:
         if twin.id != event.id or event.edition.role != "text":
             return False
         own = reversed(self._memory.events_of(event.run_id, event.id))
-        return next((one for one in own if one.stands_for(rule.name)), twin).digest != event.digest
+        earlier = (one for one in own if rule.name in one.rules and event.edition.supersedes(one.edition))
+        return next(earlier, twin).digest != event.digest
 
 
 def _covers(other: Event, event: Event, rule: Rule) -> bool:

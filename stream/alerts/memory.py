@@ -98,6 +98,13 @@ class Memory:
         while self._alerts > self.most_alerts and len(self._oldest_first) > 1:
             self._forget(self._oldest_first.popleft())
 
+    def restore(self, event: Event, alert: Alert, webhooks: list[str]) -> None:
+        """Takes in an alert from the topic."""
+        event = self.event(alert.run_id, alert.event_id) or event
+        self.note_alert(event, alert.rule, webhooks)
+        if alert.kind == "retraction":
+            event.rules[alert.rule] = None
+
     def hold_copy(self, copy: Candidate) -> None:
         """It was suppressed, and takes the place of its twin if that is retracted."""
         copies = self._copies.setdefault((copy.event.run_id, copy.event.digest), {})
