@@ -66,10 +66,10 @@ class _Alerter:
             if not (record := journal.enriched_in(message.value, message.topic, partition, message.offset)):
                 continue
             if self._waiting is None:
-                self._publish(record, partition, receipt)
+                self._publish(record, partition, message.offset, receipt)
             else:
                 receipt.unacknowledged += 1
-                self._waiting.add(record, Held(message.value, partition, receipt))
+                self._waiting.add(record, Held(message.value, partition, message.offset, receipt))
         self._release()
         return [receipt]
 
@@ -78,14 +78,14 @@ class _Alerter:
         self._release()
 
     def _release(self) -> None:
-        for value, partition, receipt in self._waiting.release() if self._waiting else ():
-            self._publish(read_record(value), partition, receipt)
+        for value, partition, offset, receipt in self._waiting.release() if self._waiting else ():
+            self._publish(read_record(value), partition, offset, receipt)
             receipt.unacknowledged -= 1
             self._beat()
 
-    def _publish(self, record: Enriched, partition: int, receipt: Receipt) -> None:
+    def _publish(self, record: Enriched, partition: int, offset: int, receipt: Receipt) -> None:
         for verdict in self._judge.consider(record, partition):
-            alert, headers = verdict.alert, journal.headers_of(verdict)
+            alert, headers = verdict.alert, journal.headers_of(verdict, (partition, offset))
             self._outbox.send(
                 receipt, self._topics.alerts, verdict.event.partition, alert.id.encode(), alert.to_json(), headers
             )
@@ -102,20 +102,15 @@ class _Alerter:
             return
         if not self._outbox.flush(SESSION_SECONDS):
             raise CannotRun(f"Kafka has stopped acknowledging records for {self._topics.alerts}")
-        resume, ends = journal.bookmarks(self._cluster, self._topics, self._topic_id)
+        resume, ends = marks = journal.bookmarks(self._cluster, self._topics, self._topic_id)
         if ends != self._written_to or any(offset > self._read_to.get(number, 0) for number, offset in resume.items()):
             if self._waiting:
                 raise CannotRun("another alert agent has taken over a replay that this one was holding")
-            self._rebuild(resume, ends)
+            self._judge = self._new_judge(memory := Memory())
+            journal.rebuild(self._cluster, self._topics, self._judge, memory, marks, self._beat)
+            self._read_to.update(resume)
+            self._written_to = ends
         self._generation = generation
-
-    def _rebuild(self, resume: dict[int, int], ends: dict[int, int]) -> None:
-        self._judge = self._new_judge(memory := Memory())
-        journal.recall_alerts(self._cluster, self._topics, memory, ends, self._beat)
-        journal.recall_stories(self._cluster, self._topics, self._judge, resume, memory.most_stories, self._beat)
-        memory.sort_by_age()
-        self._read_to.update(resume)
-        self._written_to = ends
 
     def _new_judge(self, memory: Memory) -> Judge:
         is_live_news = self._topics.lane == "live" and not self._cluster.throwaway

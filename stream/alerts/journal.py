@@ -4,7 +4,7 @@ import logging
 from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from confluent_kafka import Message, TopicPartition
 from pydantic import BaseModel, ValidationError
@@ -19,11 +19,20 @@ from stream.runtime.kafka import Cluster, header
 from stream.runtime.outbox import Headers
 from stream.runtime.topics import TIMEOUT_SECONDS, TopicAdmin
 
-from .judge import Judge, Verdict
-from .memory import Event, Memory
+from .judge import Judge
+from .memory import Event, Memory, Verdict
 from .order import read_record
 
+Place = tuple[int, int]
+"""A partition and an offset of the enriched topic."""
+
 _log = logging.getLogger(__name__)
+
+
+class Bookmarks(NamedTuple):
+    resume: dict[int, int]
+    """By partition, where the alert agent is to go on in the enriched topic."""
+    alert_ends: dict[int, int]
 
 
 class _Trace(BaseModel):
@@ -32,11 +41,14 @@ class _Trace(BaseModel):
     time: datetime
     digest: str
     sketch: list[int]
+    cause: Place
 
 
-def headers_of(verdict: Verdict) -> Headers:
+def headers_of(verdict: Verdict, cause: Place) -> Headers:
     event = verdict.event
-    trace = _Trace(edition=event.edition, time=event.time, digest=event.digest, sketch=event.sketch.tolist())
+    trace = _Trace(
+        edition=event.edition, time=event.time, digest=event.digest, sketch=event.sketch.tolist(), cause=cause
+    )
     return [(TRACE_HEADER, trace.model_dump_json()), (WEBHOOKS_HEADER, " ".join(verdict.webhooks))]
 
 
@@ -52,8 +64,7 @@ def enriched_in(value: bytes | None, topic: str, partition: int, offset: int) ->
         return None
 
 
-def bookmarks(cluster: Cluster, topics: Topics, topic_id: str | None) -> tuple[dict[int, int], dict[int, int]]:
-    """By partition: where the alert agent is to go on in the enriched topic, and where the alerts topic ends."""
+def bookmarks(cluster: Cluster, topics: Topics, topic_id: str | None) -> Bookmarks:
     admin = TopicAdmin(cluster)
     enriched, alerts = (
         [TopicPartition(topic, number) for number in range(admin.require(topic))]
@@ -63,27 +74,22 @@ def bookmarks(cluster: Cluster, topics: Topics, topic_id: str | None) -> tuple[d
         committed = consumer.committed(enriched, TIMEOUT_SECONDS)
         ends = {one.partition: consumer.get_watermark_offsets(one, TIMEOUT_SECONDS)[1] for one in alerts}
     valid = {one.partition: max(0, one.offset) for one in committed if not one.metadata or one.metadata == topic_id}
-    return {one.partition: valid.get(one.partition, 0) for one in enriched}, ends
+    return Bookmarks({one.partition: valid.get(one.partition, 0) for one in enriched}, ends)
 
 
-def recall_alerts(
-    cluster: Cluster, topics: Topics, memory: Memory, ends: Mapping[int, int], beat: Callable[[], None]
+def rebuild(
+    cluster: Cluster, topics: Topics, judge: Judge, memory: Memory, marks: Bookmarks, beat: Callable[[], None]
 ) -> None:
-    for message in _last(cluster, topics.alerts, ends, memory.most_alerts, beat):
-        if (trace := header(message, TRACE_HEADER)) and (alert := parse(Alert, message)):
-            event = memory.event(alert.run_id, alert.event_id) or _event(alert, trace, message.partition() or 0)
-            if event:
-                memory.restore(event, alert, webhooks_of(message))
-
-
-def recall_stories(
-    cluster: Cluster, topics: Topics, judge: Judge, ends: Mapping[int, int], most: int, beat: Callable[[], None]
-) -> None:
-    """Versions and withdrawals that caused no alert still outrank what comes late."""
-    for message in _last(cluster, topics.enriched, ends, most, beat):
+    for message in _last(cluster, topics.alerts, marks.alert_ends, memory.most_alerts, beat):
+        if found := _verdict_in(message):
+            verdict, (partition, offset) = found
+            (memory.restore if offset < marks.resume.get(partition, 0) else judge.ahead.add)(verdict)
+    # Versions and withdrawals that caused no alert still outrank what comes late.
+    for message in _last(cluster, topics.enriched, marks.resume, memory.most_stories, beat):
         partition = message.partition() or 0
         if record := enriched_in(message.value(), topics.enriched, partition, message.offset() or 0):
             judge.recall(record, partition)
+    memory.sort_by_age()
 
 
 def partitions_holding(cluster: Cluster, topics: Topics, event_ids: Collection[str]) -> dict[tuple[str, str, str], int]:
@@ -96,14 +102,18 @@ def partitions_holding(cluster: Cluster, topics: Topics, event_ids: Collection[s
     }
 
 
-def _event(alert: Alert, trace_json: str, partition: int) -> Event | None:
+def _verdict_in(message: Message) -> tuple[Verdict, Place] | None:
+    """None also for an alert that a redrive has sent again, which has no trace."""
+    if not ((trace_json := header(message, TRACE_HEADER)) and (alert := parse(Alert, message))):
+        return None
     try:
         trace = _Trace.model_validate_json(trace_json)
-        sketch = array("I", trace.sketch)
+        sketch, partition = array("I", trace.sketch), message.partition() or 0
     except (ValidationError, OverflowError):
         _log.warning("an alert for %r has a header that this version cannot read, so it cannot be retracted", alert.id)
         return None
-    return Event(alert.run_id, alert.id, alert.tickers, partition, trace.edition, trace.time, trace.digest, sketch)
+    event = Event(alert.run_id, alert.id, alert.tickers, partition, trace.edition, trace.time, trace.digest, sketch)
+    return Verdict(alert, event, webhooks_of(message)), trace.cause
 
 
 def _last(

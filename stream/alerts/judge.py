@@ -2,26 +2,20 @@
 
 from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 from schemas.alerts import Alert
 from schemas.life import Edition
 from schemas.records import Enriched
 
+from .ahead import Ahead
 from .likeness import are_near, digest_of, sketch_of
 from .matcher import Matcher, Reading
-from .memory import Candidate, Event, Memory
+from .memory import Candidate, Event, Memory, Verdict
 from .order import UNDATED
 from .rules import Rule
 
 _LONGEST_HEADLINE = 1000
 _MOST_TICKERS = 500
-
-
-class Verdict(NamedTuple):
-    alert: Alert
-    event: Event
-    webhooks: list[str]
 
 
 class Judge:
@@ -30,46 +24,47 @@ class Judge:
     def __init__(self, matcher: Callable[[], Matcher], memory: Memory, by_arrival: bool) -> None:
         """Without `by_arrival`, each story is taken to have come the moment that it became public."""
         self._matcher, self._memory, self._by_arrival = matcher, memory, by_arrival
+        self.ahead = Ahead()
 
     def consider(self, record: Enriched, partition: int = 0) -> list[Verdict]:
-        edition, life = (
-            Edition.of(record, record.event_id, record.received_at),
-            self._memory.life(record.run_id, record.id),
-        )
+        edition = Edition.of(record, record.event_id, record.received_at)
+        life = self._memory.life(record.run_id, record.id)
         only_flash = life.flashes[0].event_id if len(life.flashes) == 1 and not life.text else None
-        if not life.add(edition):
+        if not life.take(edition, record.kind):
             return []
         reading, verdicts = Reading(record), list[Verdict]()
-        is_withdrawal, is_correction = edition.role == "withdrawal", record.kind == "correction"
-        events = self._memory.events_of(record.run_id, record.id) if is_withdrawal or is_correction else []
-        earlier = [one for one in events if one.edition.event_id != record.event_id and edition.supersedes(one.edition)]
-        fallen = (
-            [(one, set(one.rules)) for one in earlier] if is_withdrawal else self._refuted(reading, earlier, only_flash)
-        )
+        fallen = self._felled_by(reading, edition, only_flash)
         for event, rules in fallen:
             verdicts += _retract(event, rules, record)
-        if not is_withdrawal and (candidate := self._candidate(reading, edition, partition)):
+        if edition.role != "withdrawal" and (candidate := self._candidate(reading, edition, partition)):
             verdicts += self._raise(candidate)
         for event, rules in fallen:
             for copy in self._memory.copies_of(event):
                 if self._memory.stands(copy.event):
                     verdicts += self._raise(copy, rules)
-        return verdicts
+        return [verdict for verdict in verdicts if not self.ahead.has(verdict.alert)]
 
     def recall(self, record: Enriched, partition: int) -> None:
         """Takes in a record that was considered before a restart. The memory must already have the alerts."""
         edition = Edition.of(record, record.event_id, record.received_at)
-        if not self._memory.life(record.run_id, record.id).add(edition) or edition.role == "withdrawal":
+        if not self._memory.life(record.run_id, record.id).take(edition, record.kind) or edition.role == "withdrawal":
             return
         twins = self._memory.twins(record.run_id, digest_of(record))
         is_copy = any(twin.edition.event_id != record.event_id for twin in twins)
         if is_copy and (copy := self._candidate(Reading(record), edition, partition)):
             self._memory.hold_copy(copy)
 
-    def _refuted(self, reading: Reading, earlier: list[Event], only_flash: str | None) -> list[tuple[Event, set[str]]]:
-        """A correction replaces the text. It speaks for a flash only if the text falls too, or there was no other."""
-        if not earlier:
+    def _felled_by(self, reading: Reading, edition: Edition, only_flash: str | None) -> list[tuple[Event, set[str]]]:
+        """The story's earlier events, each with the rules whose alerts this record takes back."""
+        record = reading.record
+        if edition.role != "withdrawal" and record.kind != "correction":
             return []
+        self.ahead.catch_up(self._memory, record, edition)
+        events = self._memory.events_of(record.run_id, record.id)
+        earlier = [one for one in events if one.edition.event_id != record.event_id and edition.supersedes(one.edition)]
+        if edition.role == "withdrawal" or not earlier:
+            return [(event, set(event.rules)) for event in earlier]
+        # A correction replaces the text. It speaks for a flash only if the text falls too, or there was no other.
         refuted = self._matcher().refuted(reading, {rule for event in earlier for rule in event.rules})
         texts = [(event, refuted & event.rules.keys()) for event in earlier if event.edition.role == "text"]
         with_text = {rule for _, rules in texts for rule in rules}

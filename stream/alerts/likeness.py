@@ -1,6 +1,7 @@
 """Tells identical texts and near-copies from hashes alone."""
 
 import hashlib
+import string
 import zlib
 from array import array
 from collections.abc import Sequence
@@ -9,8 +10,9 @@ from schemas.records import Enriched
 
 _SKETCH_WORDS = 32
 _NEAR = 0.8
-_SHORT_WORD = 4
-_LAST = 1 << 31
+_EVERYWHERE = frozenset(
+    [*string.punctuation, *"\n“”", *"a an and as at by for from in is it its of on s said that the to was with".split()]
+)
 
 
 def digest_of(record: Enriched) -> str:
@@ -18,15 +20,8 @@ def digest_of(record: Enriched) -> str:
 
 
 def sketch_of(tokens: list[str]) -> "array[int]":
-    """The lowest hashes of its words: a bottom-k sketch (Cohen and Kaplan, 2007).
-
-    Short words sort last, or "the" and "said" could head every sketch.
-    """
-    words = set(tokens)
-    hashes = [zlib.crc32(word.encode()) >> 1 for word in words if len(word) > _SHORT_WORD]
-    if len(hashes) < _SKETCH_WORDS:
-        hashes += [zlib.crc32(word.encode()) | _LAST for word in words if len(word) <= _SHORT_WORD and word.isalnum()]
-    return array("I", sorted(hashes)[:_SKETCH_WORDS])
+    """The lowest hashes of its words."""
+    return array("I", sorted(map(zlib.crc32, map(str.encode, set(tokens) - _EVERYWHERE)))[:_SKETCH_WORDS])
 
 
 def are_near(one: set[int], other: Sequence[int]) -> bool:

@@ -1,6 +1,5 @@
 """Finds the rules that a record satisfies. Each condition is asked once, for all the rules together."""
 
-import bisect
 import functools
 import math
 from collections import defaultdict
@@ -74,28 +73,26 @@ class Matcher:
 
     def refuted(self, reading: Reading, names: Iterable[str]) -> set[str]:
         """Those of these rules that the content fails. Being late or less urgent makes no story untrue."""
-        asked = set_of(self._numbers[name] for name in names if name in self._numbers)
+        asked = set_of([self._numbers[name] for name in names if name in self._numbers])
         return {self.rules[number].name for number in members(asked ^ self._by_content(asked, reading))}
 
     def _by_content(self, rules: int, reading: Reading) -> int:
         for name, lists in self._labels.items():
-            if rules & lists.users:
-                rules = _narrow(rules, lists.users, lists.having(reading.labels[name]))
+            rules = lists.narrow(rules, reading.labels[name])
         if rules & self._figures.users:
             rules = _narrow(rules, self._figures.users, self._figures.met_by(reading.record.figures))
         for words in self._words:
             if rules & words.users:
                 found = reading.phrases[words.scope] = words.phrases.among(reading.tokens(words.scope))
-                rules = _narrow(rules, words.wanted.users, words.wanted.having(found))
-                rules ^= rules & words.unwanted.having(found)
+                rules = words.wanted.narrow(words.wanted_with_ticker.narrow(rules, found), found)
+                rules ^= words.unwanted.having(rules, found)
         return rules
 
     def _explain(self, number: int, reading: Reading) -> Match:
         rule, record, matched = self.rules[number], reading.record, {}
         for name, labels in reading.labels.items():
-            if getattr(rule, name):
-                entries = self._labels[name].entries
-                matched[name] = [label for key, label in labels.items() if _lists(entries.get(key, []), number)]
+            if listed := self._labels[name].own.get(number):
+                matched[name] = [label for key, label in labels.items() if key in listed]
         if rule.keywords:
             spellings = self._keywords[number]
             matched["keywords"] = sorted(spellings[phrase] for phrase in spellings.keys() & reading.phrases[rule.scope])
@@ -114,19 +111,17 @@ def _narrow(rules: int, with_condition: int, satisfied: int) -> int:
     return rules ^ (rules & (with_condition ^ satisfied))
 
 
-def _lists(numbers: list[int], number: int) -> bool:
-    return bisect.bisect_left(numbers, number) < bisect.bisect_right(numbers, number)
-
-
 class _Words:
     def __init__(self, scope: Scope, rules: list[tuple[int, Rule]]) -> None:
         own, phrase = [(number, rule) for number, rule in rules if rule.scope == scope], functools.cache(phrase_of)
         self.scope = scope
         self.spellings = {number: {phrase(words): words for words in rule.keywords} for number, rule in own}
-        self.wanted = Lists(self.spellings.items())
+        # Kept apart, since the tickers leave few of them to be asked about.
+        self.wanted_with_ticker = Lists((number, self.spellings[number]) for number, rule in own if rule.tickers)
+        self.wanted = Lists((number, self.spellings[number]) for number, rule in own if not rule.tickers)
         self.unwanted = Lists((number, map(phrase, rule.exclude)) for number, rule in own)
-        self.phrases = Phrases([*self.wanted.entries, *self.unwanted.entries])
-        self.users = self.wanted.users | self.unwanted.users
+        self.phrases = Phrases([*self.wanted_with_ticker.entries, *self.wanted.entries, *self.unwanted.entries])
+        self.users = self.wanted_with_ticker.users | self.wanted.users | self.unwanted.users
 
 
 class _Thresholds:
@@ -144,7 +139,7 @@ class _Thresholds:
         self._bounds_for = functools.lru_cache(256)(
             lambda unit: [(floors, ceilings) for wanted, floors, ceilings in bounds if counts_as(wanted, unit)]
         )
-        self.users = set_of(number for number, rule in rules if rule.figures)
+        self.users = set_of([number for number, rule in rules if rule.figures])
 
     def met_by(self, figures: list[Figure]) -> int:
         rules = 0

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from schemas.alerts import Alert
 from schemas.life import Edition, Life
+from schemas.story import Kind
 
 from .matcher import Match
 
@@ -48,10 +49,25 @@ class Candidate(NamedTuple):
     matches: list[Match]
 
 
+class Verdict(NamedTuple):
+    alert: Alert
+    event: Event
+    webhooks: list[str]
+
+
+class History(Life):
+    correction: Edition | None = None
+
+    def take(self, edition: Edition, kind: Kind) -> bool:
+        if (stands := self.add(edition)) and kind == "correction":
+            self.correction = edition
+        return stands
+
+
 class Memory:
     def __init__(self, most_alerts: int = MOST_ALERTS, most_stories: int = MOST_STORIES) -> None:
         self.most_alerts, self.most_stories = most_alerts, most_stories
-        self._lives: OrderedDict[Key, Life] = OrderedDict()
+        self._lives: OrderedDict[Key, History] = OrderedDict()
         self._events: dict[Key, Event] = {}
         self._oldest_first: deque[Event] = deque()
         self._alerts = 0
@@ -60,16 +76,18 @@ class Memory:
         self._copies: OrderedDict[Key, dict[str, Candidate]] = OrderedDict()
         self._copy_count = 0
 
-    def life(self, run_id: str | None, story_id: str) -> Life:
-        life = self._lives[run_id, story_id] = self._lives.get((run_id, story_id)) or Life()
+    def life(self, run_id: str | None, story_id: str) -> History:
+        life = self._lives[run_id, story_id] = self._lives.get((run_id, story_id)) or History()
         self._lives.move_to_end((run_id, story_id))
         if len(self._lives) > self.most_stories:
             self._lives.popitem(last=False)
         return life
 
     def stands(self, event: Event) -> bool:
-        life = self._lives.get((event.run_id, event.id), Life())
-        return any(edition.event_id == event.edition.event_id for edition in life.standing)
+        """A flash that came before a correction is in doubt, though nothing replaces it."""
+        life = self._lives.get((event.run_id, event.id), History())
+        in_doubt = event.edition.role == "flash" and not event.edition.supersedes(life.correction)
+        return not in_doubt and any(edition.event_id == event.edition.event_id for edition in life.standing)
 
     def event(self, run_id: str | None, event_id: str) -> Event | None:
         return self._events.get((run_id, event_id))
@@ -98,8 +116,9 @@ class Memory:
         while self._alerts > self.most_alerts and len(self._oldest_first) > 1:
             self._forget(self._oldest_first.popleft())
 
-    def restore(self, event: Event, alert: Alert, webhooks: list[str]) -> None:
+    def restore(self, verdict: Verdict) -> None:
         """Takes in an alert from the topic."""
+        alert, event, webhooks = verdict
         event = self.event(alert.run_id, alert.event_id) or event
         self.note_alert(event, alert.rule, webhooks)
         if alert.kind == "retraction":

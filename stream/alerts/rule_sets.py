@@ -8,7 +8,7 @@ import functools
 import itertools
 import operator
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -16,8 +16,11 @@ K = TypeVar("K", bound=Hashable)
 _MOST_SETS_KEPT = 20_000
 
 
-def set_of(numbers: Iterable[int]) -> int:
-    return functools.reduce(operator.or_, (1 << number for number in numbers), 0)
+def set_of(numbers: Collection[int]) -> int:
+    bits = bytearray(max(numbers, default=0) // 8 + 1)
+    for number in numbers:
+        bits[number >> 3] |= 1 << (number & 7)
+    return int.from_bytes(bits, "little")
 
 
 def members(rules: int) -> list[int]:
@@ -31,31 +34,39 @@ def _downwards(rules: int) -> Iterator[int]:
 
 
 class Lists(Generic[K]):
-    """The rules that list any of some values."""
+    """Rules that each list some values."""
 
     def __init__(self, lists: Iterable[tuple[int, Iterable[K]]]) -> None:
-        self.entries: defaultdict[K, list[int]] = defaultdict(list)
-        for number, values in lists:
-            for value in values:
-                self.entries[value].append(number)
-        entries = self.entries
-        self.users = set_of(set(itertools.chain.from_iterable(entries.values())))
+        self.own = {number: own for number, values in lists if (own := frozenset(values))}
+        self.entries = entries = _by_value(self.own.items())
+        self.users = set_of(self.own)
         # A set for every entry would take memory in proportion to entries times rules.
         self._set_for = functools.lru_cache(_MOST_SETS_KEPT)(lambda value: set_of(entries[value]))
 
-    def having(self, values: Iterable[K]) -> int:
-        rules = 0
+    def having(self, rules: int, values: Collection[K]) -> int:
+        """Those of the rules that list any of the values, found from whichever are fewer."""
+        if (rules := rules & self.users).bit_count() <= len(values):
+            return sum(1 << number for number in _downwards(rules) if not self.own[number].isdisjoint(values))
+        return rules & functools.reduce(operator.or_, map(self._set_for, filter(self.entries.__contains__, values)), 0)
+
+    def narrow(self, rules: int, values: Collection[K]) -> int:
+        """Without those that have a list, and none of the values in it."""
+        return rules ^ asked ^ self.having(asked, values) if (asked := rules & self.users) else rules
+
+
+def _by_value(lists: Iterable[tuple[int, Iterable[K]]]) -> dict[K, list[int]]:
+    numbers: defaultdict[K, list[int]] = defaultdict(list)
+    for number, values in lists:
         for value in values:
-            if value in self.entries:
-                rules |= self._set_for(value)
-        return rules
+            numbers[value].append(number)
+    return numbers
 
 
 class Limits:
     """The rules whose limit a value keeps to."""
 
     def __init__(self, limits: Iterable[tuple[int, float]]) -> None:
-        by_limit = Lists((number, [-limit]) for number, limit in limits).entries
+        by_limit = _by_value((number, [-limit]) for number, limit in limits)
         self._negated = sorted(by_limit)
         self._sets = list(
             itertools.accumulate((set_of(by_limit[one]) for one in self._negated), operator.or_, initial=0)

@@ -32,6 +32,7 @@ _log = logging.getLogger(__name__)
 class Held(NamedTuple):
     value: bytes
     partition: int
+    offset: int
     receipt: Receipt
 
 

@@ -8,7 +8,7 @@ from itertools import compress, count, pairwise
 Phrase = tuple[str, ...]
 
 # Each mark and line break is a token, so "rate cut" is not in "the rate. Cut". "0.5" is one, so "5%" is not in "0.5%".
-_TOKEN = re.compile(r"[^\W\d]\w*|\d+(?:[.,]\d+)*\w*|[^ \t-]")
+_TOKEN = re.compile(r"\w++(?:(?<=\d)[.,]\d\w*+)*+|[^ \t-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _DASHES = re.compile("[\u2010-\u2013]")

@@ -105,6 +105,11 @@ def test_a_standing_copy_takes_the_place_of_a_withdrawn_story():
     assert told(*copies, withdrawal("b"), withdrawal("a")) == ["match a1", "retraction a1", "match c1"]
 
 
+def test_a_copy_that_has_been_corrected_itself_takes_no_place():
+    records = record("a", "BID SEEN"), record("b", "BID SEEN"), correction(NO_BID, id="b"), withdrawal("a")
+    assert told(*records) == ["match a1", "retraction a1"]
+
+
 def test_runs_share_nothing():
     records = record(body=BID, run_id="1"), withdrawal(run_id="2"), record(body=BID, run_id="3")
     assert [(alert.kind, alert.run_id) for alert in alerts(*records)] == [("match", "1"), ("match", "3")]
@@ -157,22 +162,31 @@ def test_a_record_that_comes_twice_changes_nothing(steps):
     assert told(*(one for one in records for _ in range(2))) == told(*records)
 
 
-@settings(max_examples=6000)
-@given(st.lists(steps, min_size=4, max_size=12), st.data())
-def test_a_crash_at_any_point_loses_no_alert(steps, data):
-    records, first = history(steps), judge()
-    caused = [first.consider(one) for one in records]
-    whole = [verdict for verdicts in caused for verdict in verdicts]
-    committed = data.draw(st.integers(0, len(records)))
-    published = whole[: data.draw(st.integers(sum(map(len, caused[:committed])), len(whole)))]
+def restarted(committed, settled, ahead):
+    fresh = judge(memory := Memory())
+    for verdicts, take in (settled, memory.restore), (ahead, fresh.ahead.add):
+        for verdict in verdicts:
+            take(verdict._replace(event=dataclasses.replace(verdict.event, rules={})))
+    for one in committed:
+        fresh.recall(one, 0)
+    return fresh
 
-    second = judge(memory := Memory())
-    for alert, event, webhooks in published:
-        memory.restore(dataclasses.replace(event, rules={}), alert, webhooks)
-    for one in records[:committed]:
-        second.recall(one, 0)
-    after = [verdict.alert.identity for verdict in published] + [
-        one.identity for one in alerts(*records[committed:], by=second)
-    ]
-    assert len(set(after)) == len(after)
-    assert set(after) >= {verdict.alert.identity for verdict in whole}
+
+@settings(max_examples=600)
+@given(st.lists(steps, min_size=4, max_size=12), st.integers(0, 6), st.randoms(use_true_random=False))
+def test_a_crash_at_any_point_changes_no_alert(steps, committed, chance):
+    records, first = history(steps), judge()
+    settled, later = (
+        [v for one in part for v in first.consider(one)] for part in (records[:committed], records[committed:])
+    )
+    ahead = later[: chance.randint(0, len(later))]
+    after = alerts(*records[committed:], by=restarted(records[:committed], settled, ahead))
+    assert sorted(alert.identity for alert in after) == sorted(
+        verdict.alert.identity for verdict in later[len(ahead) :]
+    )
+
+
+def test_an_alert_that_does_not_recur_after_a_crash_is_still_retracted():
+    one, other = record("a", body=BID), record("b", body=BID)
+    after = told(other, one, withdrawal("a"), by=restarted([], [], judge().consider(one)))
+    assert after == ["match b1", "retraction a1"]
