@@ -58,7 +58,7 @@ class _Alerter:
 
     def handle(self, batch: Batch) -> list[Receipt]:
         self._take_over(batch.generation_id)
-        receipt, partition = Receipt(self._note_written), batch.partition
+        receipt, hold, partition = Receipt(self._note_written), Receipt(), batch.partition
         for message in batch.records:
             if message.offset < self._read_to.get(partition, 0):  # Fetched again after a rebalance.
                 continue
@@ -68,19 +68,19 @@ class _Alerter:
             if self._waiting is None:
                 self._publish(record, partition, message.offset, receipt)
             else:
-                receipt.unacknowledged += 1
-                self._waiting.add(record, Held(message.value, partition, message.offset, receipt))
+                hold.unacknowledged += 1
+                self._waiting.add(record, Held(message.value, partition, message.offset, receipt, hold))
         self._release()
-        return [receipt]
+        return [hold, receipt]
 
     def tick(self, generation: int) -> None:
         self._take_over(generation)
         self._release()
 
     def _release(self) -> None:
-        for value, partition, offset, receipt in self._waiting.release() if self._waiting else ():
+        for value, partition, offset, receipt, hold in self._waiting.release() if self._waiting else ():
             self._publish(read_record(value), partition, offset, receipt)
-            receipt.unacknowledged -= 1
+            hold.unacknowledged -= 1
             self._beat()
 
     def _publish(self, record: Enriched, partition: int, offset: int, receipt: Receipt) -> None:

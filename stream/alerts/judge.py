@@ -1,6 +1,6 @@
 """Decides the alerts that a record causes. It knows no Kafka: the agent and the back-test both call it."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from schemas.alerts import Alert
@@ -9,7 +9,7 @@ from schemas.records import Enriched
 
 from .ahead import Ahead
 from .likeness import are_near, digest_of, sketch_of
-from .matcher import Matcher, Reading
+from .matcher import Match, Matcher, Reading
 from .memory import Candidate, Event, Memory, Verdict
 from .order import UNDATED
 from .rules import Rule
@@ -37,11 +37,13 @@ class Judge:
         for event, rules in fallen:
             verdicts += _retract(event, rules, record)
         if edition.role != "withdrawal" and (candidate := self._candidate(reading, edition, partition)):
-            verdicts += self._raise(candidate)
+            verdicts += self._raise(candidate, candidate.matches)
         for event, rules in fallen:
             for copy in self._memory.copies_of(event):
-                if self._memory.stands(copy.event):
-                    verdicts += self._raise(copy, rules)
+                gap = abs(copy.event.time - event.time)
+                orphaned = [match for match in copy.matches if match.rule.name in rules and gap < match.rule.window]
+                if orphaned and self._memory.stands(copy.event):
+                    verdicts += self._raise(copy, orphaned)
         return [verdict for verdict in verdicts if not self.ahead.has(verdict.alert)]
 
     def recall(self, record: Enriched, partition: int) -> None:
@@ -85,11 +87,11 @@ class Judge:
         event = Event(record.run_id, record.id, tickers, partition, edition, time, digest_of(record), sketch)
         return Candidate(event, _draft(record, event), matches)
 
-    def _raise(self, candidate: Candidate, only: Collection[str] | None = None) -> Iterator[Verdict]:
+    def _raise(self, candidate: Candidate, matches: list[Match]) -> Iterator[Verdict]:
         event = self._memory.event(candidate.event.run_id, candidate.draft.event_id) or candidate.event
         twins, near, now = self._twins(event), self._near(event), datetime.now(UTC)
-        for rule, matched in candidate.matches:
-            if rule.name in event.rules or (only is not None and rule.name not in only):
+        for rule, matched in matches:
+            if rule.name in event.rules:
                 continue
             if any(_covers(twin, event, rule) and not self._is_reverted_to(twin, event, rule) for twin in twins):
                 self._memory.hold_copy(candidate)

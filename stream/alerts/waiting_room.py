@@ -34,6 +34,8 @@ class Held(NamedTuple):
     partition: int
     offset: int
     receipt: Receipt
+    hold: Receipt
+    """Counts its batch's records that are still here, so that the batch is not committed."""
 
 
 @dataclass

@@ -110,6 +110,11 @@ def test_a_copy_that_has_been_corrected_itself_takes_no_place():
     assert told(*records) == ["match a1", "retraction a1"]
 
 
+def test_a_copy_from_an_earlier_window_takes_no_place():
+    records = [record(f"{name}{hour}-", body=BID, minute=60 * hour) for hour in range(30) for name in "ab"]
+    assert told(*records, withdrawal("a29-"))[30:] == ["retraction a29-1", "match b29-1"]
+
+
 def test_runs_share_nothing():
     records = record(body=BID, run_id="1"), withdrawal(run_id="2"), record(body=BID, run_id="3")
     assert [(alert.kind, alert.run_id) for alert in alerts(*records)] == [("match", "1"), ("match", "3")]
