@@ -39,6 +39,8 @@ bench: .venv/peers
 	$(BIN)/python -m benchmarks.fact_check
 	$(BIN)/python -m benchmarks.pipeline
 	$(BIN)/python -m benchmarks.overload
+	$(BIN)/python -m benchmarks.alerts
+	$(BIN)/python -m benchmarks.console
 
 bench-gpu: .venv/peers
 	$(BIN)/python -m benchmarks.gpu

@@ -59,6 +59,16 @@ services:
     <<: *role
     command: [serve, agents]
 
+  # WIREDESK_TOKEN=$(openssl rand -hex 24) docker compose --profile console up
+  console:
+    <<: *role
+    profiles: [console]
+    command: [serve, console, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8320:8320"]
+    environment:
+      <<: *environment
+      WIREDESK_TOKEN: ${WIREDESK_TOKEN:-}
+
   worker:
     <<: *role
     command: [serve, worker]

@@ -68,6 +68,14 @@ def story_key(prefix: str, story_id: str) -> str:
     return f"wiredesk:view:1:{prefix}:story:{story_id}"
 
 
+def lease_key(prefix: str) -> str:
+    return f"wiredesk:view:1:{prefix}:lease"
+
+
+def offsets_key(prefix: str, topic_id: str | None) -> str:
+    return f"wiredesk:view:1:{prefix}:offsets:{topic_id}"
+
+
 def run_view(settings: Settings, cluster: Cluster, stop: threading.Event, beat: Callable[[], None]) -> None:
     """Any number may run: the one that holds a lease in Redis writes."""
     view, last_warning = _View(settings, cluster, stop, beat), ""
@@ -91,7 +99,7 @@ class _View:
         self._settings, self._cluster, self._stop, self._beat = settings, cluster, stop, beat
         self._redis, self._admin = redis_client(settings.redis, 3), TopicAdmin(cluster)
         self._topic = Topics.of(settings.prefix, "live").enriched
-        self._lease_key = f"wiredesk:view:1:{settings.prefix}:lease"
+        self._lease_key = lease_key(settings.prefix)
         self._name, self._writes, self._last_write = uuid.uuid4().hex, 0, 0.0
         self._progress_key = ""
 
@@ -103,7 +111,7 @@ class _View:
         if not self._redis.set(self._lease_key, self._lease, px=_LEASE_MS, nx=not holder):
             return
         shape = self._shape()
-        self._progress_key = f"wiredesk:view:1:{self._settings.prefix}:offsets:{shape[0]}"
+        self._progress_key = offsets_key(self._settings.prefix, shape[0])
         stored = cast(dict[bytes, bytes], self._redis.hgetall(self._progress_key))
         starts = {number: int(stored.get(b"%d" % number, 0)) for number in range(shape[1])}
         # First only which editions stand, so that no text appears that a later record replaces or withdraws.

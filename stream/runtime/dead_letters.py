@@ -46,8 +46,8 @@ def shortened(letter: DeadLetter) -> DeadLetter:
 
 
 def without_embargoed_text(letter: DeadLetter) -> DeadLetter:
-    """A story that was rejected for another cause may be under embargo too."""
-    if letter.reason == "embargoed" or _NAMES_AN_EMBARGO.search(letter.original):
+    """A story that was rejected for another cause may be under embargo too, and the part that was cut may say so."""
+    if letter.reason == "embargoed" or len(letter.original) < letter.size or _NAMES_AN_EMBARGO.search(letter.original):
         return letter.model_copy(update={"original": b""})
     return letter
 

@@ -40,7 +40,7 @@ def ensure_topics(cluster: Cluster, topics: Topics, settings: Settings) -> int:
 
 def delete_topics(cluster: Cluster, topics: Topics) -> None:
     """Also the lane's groups, as far as the broker allows."""
-    admin, groups = cluster.admin(), [group for group, _ in topics.readers.values()]
+    admin, groups = cluster.admin(), [topics.agent_group, topics.worker_group, topics.alert_group]
     for reply in admin.delete_consumer_groups(groups, request_timeout=TIMEOUT_SECONDS).values():
         reply.exception()
     for reply in admin.delete_topics(list(topics.names), request_timeout=TIMEOUT_SECONDS).values():

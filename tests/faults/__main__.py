@@ -30,12 +30,16 @@ with contextlib.ExitStack() as stack:
     if arguments.logs:
         stack.callback(lambda: arguments.logs.write_text(rig.logs()))
     trial = Trial(stack, rig, BURST)
-    print(f"{'UTC':9}{'fault':34}{'lost':>6}{'doubled':>9}{'reordered':>11}{'wrong':>7}{'resumed in':>12}", flush=True)
+    print(
+        f"{'UTC':9}{'fault':34}{'lost':>6}{'doubled':>9}{'reordered':>11}{'wrong':>7}{'alerts':>8}{'resumed':>10}",
+        flush=True,
+    )
     for fault in [*(FAULTS[name] for name in arguments.faults or FAULTS), the_rest]:
         began, result = time.strftime("%H:%M:%S", time.gmtime()), trial.run(fault)
         passed = result.is_right(fault.may_repeat and not arguments.exactly_once) and result.resumed_in < RESUME_SECONDS
         failures += not passed
-        print(began, "{:34}{:6}{:9}{:11}{:7}{:10.1f} s".format(*result), "" if passed else "FAILED", flush=True)
+        print(began, "{:34}{:6}{:9}{:11}{:7}{:8}{:8.1f} s".format(*result), "" if passed else "FAILED", flush=True)
     stale = trial.stale_in_the_view()
-    print(f"{trial.feed.stories:,} stories in {len(trial.feed.sent):,} messages, {stale} stale in Redis")
+    print(f"{trial.feed.stories:,} stories in {len(trial.feed.sent):,} messages, {len(trial.alerts.first):,} alerts")
+    print(f"{stale} stale in Redis")
 sys.exit(bool(failures or stale))

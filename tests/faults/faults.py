@@ -68,6 +68,26 @@ def agent_frozen(trial):
     freeze(trial.rig.agents[0].child("live agent"), PAST_THE_SESSION_SECONDS)
 
 
+def leading_alert_agent(trial):
+    """The one that works, while the other stands by."""
+    agents = [host.child("live alert agent") for host in trial.rig.agents]
+    before = [agent.cpu_times().user for agent in agents]
+    trial.feed.send(trial.burst // 2)
+    trial.wait_for_probes()
+    trial.get_under_way()
+    return max(zip(agents, before, strict=True), key=lambda pair: pair[0].cpu_times().user - pair[1])[0]
+
+
+@fault()
+def alert_agent_killed(trial):
+    leading_alert_agent(trial).kill()
+
+
+@fault()
+def alert_agent_frozen(trial):
+    freeze(leading_alert_agent(trial), PAST_THE_SESSION_SECONDS)
+
+
 @fault(may_repeat=True)
 def worker_killed(trial):
     trial.rig.workers[0].child("worker").kill()
@@ -178,8 +198,8 @@ def slow_batch(trial):
 def story_that_makes_the_model_raise(trial):
     poisoned, others = unseen(trial, "glue", firm="Poison"), unseen(trial, "paint")
     trial.wait_for_probes()
-    assert [trial.records.first[key]["origin"] for key in poisoned] == ["wire"] * PARTITIONS
-    assert "model" in [trial.records.first[key]["origin"] for key in others]
+    assert [trial.records.first[key]["headline_origin"] for key in poisoned] == ["wire"] * PARTITIONS
+    assert "model" in [trial.records.first[key]["headline_origin"] for key in others]
 
 
 @fault()

@@ -13,7 +13,10 @@ _SHARED_BODIES = 40
 
 
 class Feed:
-    """One story in five is corrected, some twice. One in a hundred has a body that no cache has seen."""
+    """One story in five is corrected, some twice. One in a hundred has a body that no cache has seen.
+
+    One in ten has the ticker that the alert rule watches, until its third version drops it.
+    """
 
     def __init__(self, address, topic, partitions):
         self.sent, self.stories, self.refused = set(), 0, []
@@ -71,7 +74,7 @@ class Feed:
         """One flash to each partition. Once they are out, all before them is out or lost."""
         names = [f"probe-{len(self.sent)}-{partition}" for partition in range(self._partitions)]
         for partition, name in enumerate(names):
-            self.send_one({"id": name, "headline": "PROBE"}, partition)
+            self.send_one({"id": name, "headline": "PROBE", "tickers": ["ACME"]}, partition)
         return {(name, 1) for name in names}
 
     def flush(self):
@@ -85,6 +88,7 @@ class Feed:
             "version": version,
             "kind": "correction" if version > 1 else "story",
             "headline": f"Acme sells unit {number}",
+            "tickers": ["ACME"] if number % 10 == 1 and version < 3 else [],
             "body": f"Acme Corp said it sold its paper unit to Borel Inc for {amount} mln dlrs in cash.",
         }
         self.send_one(story, number % self._partitions)

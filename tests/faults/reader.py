@@ -32,7 +32,7 @@ class Reader:
             self.doubled += 1
             self.moved += position != self.first[key]["position"]
             return
-        self.first[key] = {"position": position, "origin": record.get("headline_origin")}
+        self.first[key] = {name: record.get(name) for name in ("position", "headline_origin", "event_id", "tickers")}
         version = record.get("version") or 0
         self.reordered += version < self._newest.get(record["id"], 0)
         self._newest[record["id"]] = max(version, self._newest.get(record["id"], 0))

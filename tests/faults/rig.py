@@ -58,6 +58,9 @@ class Rig:
         self.reconnect()
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.hosts = []
+        (rules := self.folder / "rules.toml").write_text(
+            '[[rule]]\nname = "watched"\ntickers = ["ACME"]\nwindow = "0s"\n'
+        )
         paths = [str(Path(__file__).with_name("hooks")), *filter(None, [os.environ.get("PYTHONPATH")])]
         self._variables = {
             "PYTHONPATH": os.pathsep.join(paths),
@@ -65,6 +68,7 @@ class Rig:
             "WIREDESK_REDIS": self.redis.url,
             "WIREDESK_PREFIX": prefix,
             "WIREDESK_PARTITIONS": str(PARTITIONS),
+            "WIREDESK_RULES": str(rules),
             "WIREDESK_MODEL": model,
             "WIREDESK_EXACTLY_ONCE": str(exactly_once),
         }

@@ -22,10 +22,12 @@ class Result(NamedTuple):
     reordered: int
     wrong: int
     """Records that were never sent, or that came again with another position."""
+    wrong_alerts: int
+    """Matches and retractions that are missing, or that no record calls for."""
     resumed_in: float
 
     def is_right(self, may_repeat):
-        return not (self.lost or self.reordered or self.wrong or (self.doubled and not may_repeat))
+        return not (self.lost or self.reordered or self.wrong or self.wrong_alerts or (self.doubled and not may_repeat))
 
 
 class Trial:
@@ -37,8 +39,9 @@ class Trial:
 
         self.records = reader("enriched", lambda record: (record["id"], record["version"]))
         self.letters = reader("dead", lambda letter: letter["sha256"])
+        self.alerts = reader("alerts", lambda alert: (alert["event_id"], alert["kind"]))
         self.feed = stack.enter_context(Feed(rig.address, rig.topic("raw"), PARTITIONS))
-        self._totals = 0, 0, 0, 0
+        self._totals = 0, 0, 0, 0, 0
 
     def run(self, fault):
         self._wait_for_full_groups()
@@ -62,6 +65,8 @@ class Trial:
     def wait_for_probes(self):
         probes = self.feed.probes()
         wait_until(lambda: all(probe in self.records.first for probe in probes), 120)
+        alerts = [(self.records.first[probe]["event_id"], "match") for probe in probes]
+        wait_until(lambda: all(alert in self.alerts.first for alert in alerts), 120)
 
     def stale_in_the_view(self):
         """How many stories Redis does not have at their latest version, once it has caught up."""
@@ -93,10 +98,22 @@ class Trial:
 
         wait_until(lambda: full("agents") and full("workers"), pause=0.2)
 
+    def _wrong_alerts(self, settled):
+        sent = set(self.alerts.first)
+        time.sleep(0.3)  # An alert's record may still be on its way to our other reader.
+        return len(self._alerts_for(settled) - sent) + len(sent - self._alerts_for(set(self.records.first)))
+
+    def _alerts_for(self, keys):
+        watched = [(name, self.records.first[name, version]) for name, version in keys]
+        watched = [(name, record["event_id"]) for name, record in watched if record["tickers"]]
+        retractions = {(event, "retraction") for name, event in watched if (name, 3) in keys}
+        return {(event, "match") for _, event in watched} | retractions
+
     def _result(self, name, expected, seconds):
         records, out = self.records, set(self.records.first)
         lost = len(expected - out) + len(self.bad_input - set(self.letters.first))
-        totals = lost, records.doubled, records.reordered, records.moved + len(out - set(self.feed.sent))
+        strays = len(out - set(self.feed.sent))
+        totals = lost, records.doubled, records.reordered, records.moved + strays, self._wrong_alerts(expected & out)
         changes = [now - before for now, before in zip(totals, self._totals, strict=True)]
         self._totals = totals
         return Result(name, *changes, seconds)

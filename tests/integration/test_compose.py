@@ -21,7 +21,7 @@ from wiredesk.local.deployment import free_port
 def services(need):
     for command in (["docker-compose"], ["docker", "compose"]):
         if shutil.which(command[0]) and not subprocess.run([*command, "version"], capture_output=True).returncode:
-            config = subprocess.check_output([*command, "--profile", "gpu", "config", "--format", "json"], cwd=ROOT)
+            config = subprocess.check_output([*command, "--profile", "*", "config", "--format", "json"], cwd=ROOT)
             return json.loads(config)["services"]
     return need("Docker Compose is not on PATH")
 

@@ -33,6 +33,7 @@ class TestByDefault:
         "name",
         [
             "agent_killed",
+            "alert_agent_killed",
             "worker_terminated",
             "requests_refused",
             "records_refused",

@@ -63,9 +63,9 @@ class History:
     def add_letter(self, letter: DeadLetter) -> None:
         if letter.id in self.letters:
             return
-        # The part that was cut from an oversized message may have named an embargo.
-        hidden = len(letter.original) < letter.size or self._withdrawal_of(_story_of(letter))
-        preview = b"" if hidden else without_embargoed_text(letter).original[:_PREVIEW_BYTES]
+        preview = (
+            b"" if self._withdrawal_of(_story_of(letter)) else without_embargoed_text(letter).original[:_PREVIEW_BYTES]
+        )
         self.letters[letter.id] = letter = _with_input(letter, preview)
         self.letter_changes += 1
         if len(self.letters) > MOST_LETTERS:

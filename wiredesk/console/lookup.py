@@ -7,7 +7,7 @@ import redis
 
 from schemas.settings import Settings
 from stream.runtime.redis_client import cause_of, redis_client
-from stream.view import Entry, story_key
+from stream.view import Entry, lease_key, offsets_key, story_key
 
 from .contract import LatestStory, StoryQuery
 from .history import History, StoryKey
@@ -39,12 +39,11 @@ class Lookup:
         self, client: redis.Redis, story_id: str, topic_id: str | None, settled: dict[int, int]
     ) -> tuple[Entry | None, str]:
         """Also why it may be out of date, if it may."""
-        stem = f"wiredesk:view:1:{self._prefix}"
         try:
             with client.pipeline() as together:
                 together.get(story_key(self._prefix, story_id))
-                together.exists(f"{stem}:lease")
-                together.hgetall(f"{stem}:offsets:{topic_id}")
+                together.exists(lease_key(self._prefix))
+                together.hgetall(offsets_key(self._prefix, topic_id))
                 value, is_kept, offsets = together.execute()
         except redis.RedisError as error:
             return None, f"Redis does not answer ({cause_of(error)})"
