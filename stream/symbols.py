@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from .text.cleaning import clean_line
 from .text.phrases import Phrase, Phrases, tokens_of
 from .watched import BadLine, Watched
 
@@ -114,7 +115,7 @@ def _row_names(header: list[str], cells: list[str], line: int) -> list[tuple[str
             symbol = cell
         elif role:
             names += re.split(r"[|;\n]", cell) if role == "aliases" else [cell]
-    names = [name for name in (" ".join(name.split()) for name in names) if name]
+    names = [name for name in map(clean_line, names) if name]
     if not 0 < len(symbol) <= _LONGEST_SYMBOL or not symbol.isprintable():
         raise BadLine(line, f"the row needs a symbol, of at most {_LONGEST_SYMBOL} characters on one line")
     if not names:
