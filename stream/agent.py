@@ -14,7 +14,7 @@ from schemas.topics import RUN_ID_HEADER, Lane, Topics
 from .faust_agent import FaustAgent
 from .feeds.items import Skipped
 from .feeds.messages import read_message
-from .prepare import prepare
+from .prepare import get_ready, prepare
 from .runtime import metrics
 from .runtime.dead_letters import dead_letter, shortened
 from .runtime.errors import Rejected, Undelivered
@@ -30,6 +30,7 @@ _LONGEST_RUN_ID = 100
 def run_agent(
     settings: Settings, cluster: Cluster, lane: Lane, stop: threading.Event, beat: Callable[[], None]
 ) -> None:
+    get_ready(settings)
     topics = Topics.of(settings.prefix, lane)
     topic_id, outbox = TopicAdmin(cluster).topic_id(topics.raw), Outbox(cluster, [topics.requests, topics.dead])
     dispatch, meter = Dispatcher(settings, topics, topic_id, outbox).dispatch, metrics.InputMeter(lane, "agent")

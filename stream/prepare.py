@@ -21,6 +21,12 @@ from .text.units import DURATION_UNITS
 _MOST_FIGURES = 50
 
 
+def get_ready(settings: Settings) -> None:
+    """Raises `CannotRun` for what would otherwise fail on every story."""
+    if settings.symbols:
+        watched_symbols(settings.symbols)
+
+
 def prepare(
     story: Story, settings: Settings, position: Position, lane: Lane = "live", run_id: str | None = None
 ) -> Request:

@@ -8,7 +8,7 @@ import pytest
 from schemas.settings import Settings
 from stream.runtime.errors import CannotRun
 from tests.support.commands import wiredesk
-from tests.support.data import EXAMPLES, examples
+from tests.support.data import EXAMPLES, examples, json_lines
 from wiredesk.cli.configuration import load_settings
 
 
@@ -68,3 +68,27 @@ def test_output_never_overwrites_input(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"body": "x"}')
     assert wiredesk("run", "a.jsonl", "-o", tmp_path / "a.jsonl", cwd=tmp_path).returncode == 2
     assert (tmp_path / "a.jsonl").read_text() == '{"body": "x"}'
+
+
+@pytest.mark.parametrize("command", ["run", "summarize"])
+def test_a_broken_symbols_file_stops_the_job_and_rejects_no_story(tmp_path, command):
+    (tmp_path / "symbols.csv").write_text("")
+    result = wiredesk(command, EXAMPLES, "--model", "none", "--symbols", tmp_path / "symbols.csv")
+    assert (result.returncode, result.stderr.count("\n"), "symbols.csv" in result.stderr) == (2, 1, True)
+
+
+def test_output_is_refused_inside_a_folder_that_is_being_read(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"body": "x"}')
+    assert wiredesk("summarize", tmp_path, "-o", tmp_path / "out.jsonl", "--model", "none").returncode == 2
+
+
+def test_input_that_may_be_under_embargo_is_hidden_whatever_it_was_rejected_for(tmp_path):
+    embargo = '"embargoed_until": "2999-01-01T00:00:00Z"'
+    lines = [f'{{"body": "Secret", {embargo}', f'{{"body": "Secret {"x" * 2_100_000}", {embargo}}}', '{"body": 1,,}']
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+
+    def shown(*options):
+        wiredesk("summarize", "a.jsonl", "--model", "none", "--dead", "dead", *options, cwd=tmp_path)
+        return [bool(letter["original"]) for letter in json_lines((tmp_path / "dead").read_text())]
+
+    assert (shown(), shown("--show-embargoed")) == ([False, False, True], [True, True, True])

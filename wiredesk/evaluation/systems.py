@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from schemas.records import DeadLetter
 from schemas.settings import Settings
+from stream.prepare import get_ready
 from wiredesk.local.summarize import prepare_item, summarize
 from workers.model import HeadlineModel
 from workers.model_thread import load_model
@@ -33,6 +34,7 @@ def systems(examples: Sequence[Example], task: Task, variants: Sequence[Settings
     for settings in variants:
         extractor = f"{settings.extractor}-{settings.k}"
         if task == "summary":
+            get_ready(settings)
             yield System(None, extractor, _summaries(examples, settings))
             continue
         if model is None or settings.model != loaded_for:

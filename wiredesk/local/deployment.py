@@ -13,7 +13,8 @@ from pydantic import SecretStr
 
 from schemas.settings import Settings
 from schemas.topics import Topics
-from stream.alerts.rules_file import check_files, parse_rules
+from stream.alerts.rules_file import parse_rules
+from stream.prepare import get_ready
 from stream.replay.runs import new_run_id
 from stream.runtime.errors import CannotRun
 from stream.runtime.kafka import Cluster
@@ -58,7 +59,7 @@ class Deployment:
 @contextlib.contextmanager
 def deploy(settings: Settings, on_console_ready: Callable[[], None] | None = None) -> Iterator[Deployment]:
     """With `on_console_ready` it has a console, and an alert agent if there are rules. It never calls a webhook."""
-    check_files(settings.model_copy(update={"rules": None}))  # It would ask for the webhooks' secrets.
+    get_ready(settings)
     if on_console_ready and settings.rules:
         load(settings.rules, parse_rules)
     with contextlib.ExitStack() as cleanup:

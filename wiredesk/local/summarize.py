@@ -9,7 +9,7 @@ from schemas.records import DeadLetter, Enriched, Position, Request
 from schemas.settings import Settings
 from schemas.story import Story
 from stream.feeds.items import Item
-from stream.prepare import prepare
+from stream.prepare import get_ready, prepare
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
 from workers.enricher import Enricher, Ticket, enricher_for
@@ -38,6 +38,7 @@ def summarize(
     items: Iterable[Item | DeadLetter], settings: Settings, model: "HeadlineModel | None" = None
 ) -> Generator[Enriched | DeadLetter, None, None]:
     """Each item's outcome, in input order."""
+    get_ready(settings)
     with running(model or load_model(settings)) as thread:
         enricher, source = enricher_for(thread), ReadAhead(items)
         pending: deque[_Pending] = deque()
