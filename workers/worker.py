@@ -22,7 +22,7 @@ from .enricher import Enricher, enricher_for
 from .lane import LaneWorker
 from .model_thread import load_model, running
 
-_RETRY_SECONDS = 2
+_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2, 30
 
 _log = logging.getLogger(__name__)
 
@@ -55,10 +55,13 @@ class _LaneKeeper:
     def __init__(self, cluster: Cluster, topics: Topics, enricher: Enricher, exactly_once: bool) -> None:
         self._new_lane = functools.partial(LaneWorker, cluster, topics, enricher, exactly_once)
         self._lane, self._name, self._throwaway = self._new_lane(), topics.lane, cluster.throwaway
+        self._failed_at = -math.inf
 
     @property
     def turning(self) -> bool:
-        return bool(self._lane.last_turn and time.monotonic() - self._lane.last_turn < 2)
+        """Also while it waits for Kafka: starting the process again would only cost the time to load the model."""
+        now = time.monotonic()
+        return now - (self._lane.last_turn or -math.inf) < 2 or now - self._failed_at < _LONGEST_RETRY_SECONDS
 
     def run(self, stop: threading.Event) -> None:
         failures = 0
@@ -71,6 +74,6 @@ class _LaneKeeper:
                 lost_input = self._throwaway and not isinstance(error, Undelivered)
                 if isinstance(error, Broken) or lost_input or not (failures or self._lane.last_turn):
                     raise
-                failures += 1
+                failures, self._failed_at = failures + 1, time.monotonic()
                 metrics.LANE_RESTARTS.labels(self._name).inc()
                 _log.error("the %s lane starts again from its last commit: %s", self._name, error)

@@ -17,11 +17,13 @@ _AGENCY = (
     r"|MarketWatch|Alliance News|GLOBE ?NEWSWIRE|BUSINESS ?WIRE|Marketwired?|ACCESSWIRE)\)"
     r"|/ ?(?:PRNews|CNW)[\w -]{0,30}/)"
 )
+_OTHER_AGENCY = r"\((?!Correct|Update|Refile|Recast|Repeat|Adds)(?:[A-Z][a-z]{2,20} ?){1,3}\)"
 _DASH = r" ?(?:--?|[–—]) ?"
 _DATELINE = re.compile(
     rf"(?:{_ANY_PLACE},? ?)?(?:{_DASH})?(?:{_DATE} ?)?(?P<agency>{_AGENCY})(?:{_DASH}|$)"
     rf"|{_PLACE}, {_DATE}(?: --? | ?[–—] ?)(?!\d\d?\b[ ,])"
     rf"|\({_ANY_PLACE}(?:,| [-–—]) {_DATE}\)(?:{_DASH}| )"
+    rf"|(?:{_PLACE},? (?:{_DATE} )?)?{_OTHER_AGENCY}{_DASH}(?=[A-Z\"“])"
 )
 _ADVISORY_BEFORE = re.compile(r"(\([^()]{8,400}\)|\[[^\[\]]{8,400}\]) (?=[A-Z(])")
 _NAME = r"(?:[A-ZÀ-Þ][\w.'’-]*+|and|de|van|von|der|al)"

@@ -47,6 +47,8 @@ def replay(
         run.recall()
     print(run.id, flush=True)
     with Report(inputs, "published", items) as report:
+        if sort and inputs.total_bytes is None:
+            report.say("nothing is sent until the pipe ends: for an endless one, give --no-sort")
         try:
             publish(items, run, rhythm, report.count)
         except BaseException:

@@ -20,6 +20,8 @@ def cleaned(body):
         f"LONDON, Oct 20 (Reuters) - {LEAD}",
         f"NEW YORK/SAO PAULO, Sept 3 (Reuters) - {LEAD}",
         f"Oct 20 (Reuters) - {LEAD}",
+        f"(Valve Trade News) - {LEAD}",
+        f"TOKYO (Nikkei) -- {LEAD}",
         f"(Reuters) – {LEAD}",
         f"WASHINGTON (AP) — {LEAD}",
         f"LAS VEGAS, Nov. 2, 2017 /PRNewswire/ -- {LEAD}",
