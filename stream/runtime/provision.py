@@ -11,7 +11,7 @@ from schemas.topics import Topics
 
 from .errors import CannotRun
 from .kafka import Cluster
-from .topics import ENVELOPE_BYTES, TIMEOUT_SECONDS, TopicAdmin, error_code
+from .topics import ENVELOPE_BYTES, NEWS_TRAVELS_SECONDS, TIMEOUT_SECONDS, TopicAdmin, error_code
 
 _MESSAGE_BYTES = MAX_RECORD_BYTES + ENVELOPE_BYTES
 _DEAD_LETTER_DAYS = 90
@@ -26,9 +26,9 @@ def ensure_topics(cluster: Cluster, topics: Topics, settings: Settings) -> int:
     partitions = admin.partitions(topics.raw) or settings.partitions
     if missing := [name for name in topics.names if not admin.partitions(name)]:
         _create(admin, topics, missing, partitions, settings)
-    partitions = admin.require(topics.raw)  # Another process may have been quicker.
+    partitions = admin.require(topics.raw, NEWS_TRAVELS_SECONDS)  # Another process may have been quicker.
     for name in topics.names:
-        if name != topics.redriven and (count := admin.require(name)) < partitions:
+        if name != topics.redriven and (count := admin.require(name, NEWS_TRAVELS_SECONDS)) < partitions:
             raise CannotRun(
                 f"{name} has {count} partitions and {topics.raw} has {partitions}: "
                 f"a story keeps its partition number, so add partitions to {name}"

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from confluent_kafka import (
-    ConsumerGroupTopicPartitions,
+    Consumer,
     IsolationLevel,
     KafkaError,
     KafkaException,
@@ -24,7 +24,13 @@ from .kafka import Cluster
 T = TypeVar("T")
 
 TIMEOUT_SECONDS = 8
-_NEWS_TRAVELS_SECONDS = 3
+NEWS_TRAVELS_SECONDS = 20
+_NOT_YET = {
+    KafkaError.UNKNOWN_TOPIC_OR_PART,
+    KafkaError.NOT_LEADER_FOR_PARTITION,
+    KafkaError.LEADER_NOT_AVAILABLE,
+    KafkaError.OFFSET_NOT_AVAILABLE,
+}
 ENVELOPE_BYTES = 1000  # Headers and Kafka's own framing.
 _KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588
 
@@ -33,6 +39,7 @@ class TopicAdmin:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self.client = cluster.admin()
+        self._consumers: dict[str, Consumer] = {}
 
     def partitions(self, topic: str) -> int:
         """0 if there is no such topic."""
@@ -44,9 +51,9 @@ class TopicAdmin:
             raise CannotRun(f"cannot reach Kafka at {self._cluster.address}: {error.args[0].str()}") from None
         return len(found.partitions) if found else 0
 
-    def require(self, topic: str) -> int:
+    def require(self, topic: str, patience_seconds: float = 3) -> int:
         """Its number of partitions."""
-        for _ in _while_news_travels():
+        for _ in _while_news_travels(patience_seconds):
             if count := self.partitions(topic):
                 return count
         raise CannotRun(
@@ -99,9 +106,15 @@ class TopicAdmin:
     def lag(self, group: str, topic: str, ends: Mapping[int, int] | None = None) -> int:
         """How many offsets the group has yet to commit, up to `ends` or the topic's own."""
         ends, firsts = self.end_offsets(topic) if ends is None else ends, self.first_offsets(topic)
-        request = ConsumerGroupTopicPartitions(group, [TopicPartition(topic, number) for number in firsts])
-        reply = self.client.list_consumer_group_offsets([request], request_timeout=TIMEOUT_SECONDS)[group]
-        committed = {place.partition: place.offset for place in self._result(reply, group).topic_partitions}
+        # Not the admin client: librdkafka 2.16's crashes the process if the group's coordinator has moved.
+        if group not in self._consumers:
+            self._consumers[group] = self._cluster.consumer(group)
+        try:
+            self._consumers[group].poll(0)  # Hands over its log.
+            places = self._consumers[group].committed([TopicPartition(topic, n) for n in firsts], TIMEOUT_SECONDS)
+        except KafkaException as error:
+            raise CannotRun(f"cannot ask Kafka about {group}: {error.args[0].str()}") from None
+        committed = {place.partition: place.offset for place in places}
         return sum(max(0, end - max(committed[number], firsts[number])) for number, end in ends.items())
 
     def members(self, group: str) -> list[tuple[str, list[int]]]:
@@ -114,9 +127,12 @@ class TopicAdmin:
 
     def _offsets(self, topic: str, which: Any) -> dict[int, Any]:
         wanted = {TopicPartition(topic, number): which for number in range(self.require(topic))}
-        replies = self.client.list_offsets(
-            wanted, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT_SECONDS
-        )
+        for _ in _while_news_travels(TIMEOUT_SECONDS):
+            replies = self.client.list_offsets(
+                wanted, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT_SECONDS
+            )
+            if _NOT_YET.isdisjoint(map(error_code, replies.values())):
+                break
         return {place.partition: self._result(reply, topic) for place, reply in replies.items()}
 
     def _result(self, reply: Future[T], subject: str) -> T:
@@ -134,9 +150,9 @@ def error_code(reply: Future[Any]) -> int | None:
     return int(error.args[0].code()) if isinstance(error, KafkaException) else None
 
 
-def _while_news_travels() -> Iterator[None]:
-    """Each broker learns of a new topic in its own time."""
-    deadline = time.monotonic() + _NEWS_TRAVELS_SECONDS
+def _while_news_travels(seconds: float = NEWS_TRAVELS_SECONDS) -> Iterator[None]:
+    """Each broker learns of a new topic or leader in its own time."""
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         yield
         time.sleep(0.1)
@@ -144,6 +160,6 @@ def _while_news_travels() -> Iterator[None]:
 
 def _once_known(ask: Callable[[], Future[T]]) -> Future[T]:
     for _ in _while_news_travels():
-        if error_code(reply := ask()) != KafkaError.UNKNOWN_TOPIC_OR_PART:
+        if error_code(reply := ask()) not in _NOT_YET:
             break
     return reply

@@ -14,10 +14,11 @@ from schemas.topics import Topics
 from stream.runtime.errors import CannotRun
 from stream.runtime.kafka import Cluster
 from stream.runtime.provision import ensure_topics
+from stream.runtime.status import lags
 from stream.runtime.topics import TopicAdmin
 from tests.support.commands import serving, wait_until, wiredesk
 from tests.support.data import ROOT, json_lines
-from tests.support.servers import RedisServer
+from tests.support.servers import KafkaServer, RedisServer
 from tests.support.stories import flashes, numbered
 from tests.support.topics import consume, produce
 from wiredesk.local import supervisor
@@ -141,3 +142,10 @@ def test_a_deployment_that_cannot_start_says_why_in_one_line(arguments, variable
     result = wiredesk("serve", "--kafka", f"127.0.0.1:{free_port()}", *arguments, env=os.environ | variables)
     assert (result.returncode, result.stderr.count("\n"), message in result.stderr) == (2, 1, True), result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_lag_can_be_asked_of_a_cluster_whose_coordinator_is_still_starting(kafka):
+    with KafkaServer() as new:
+        cluster, topics = Cluster(new.address), Topics.of("news", "live")
+        ensure_topics(cluster, topics, Settings())
+        assert lags(TopicAdmin(cluster), topics) == {"agents": 0, "workers": 0}

@@ -33,7 +33,7 @@ def serving(*arguments, **options):
         process.log = Path(log.name).read_text
         try:
             wait_until(lambda: "ready:" in process.log() or process.poll() is not None, 200)
-            assert process.poll() is None, process.log()
+            assert process.poll() is None, f"status {process.returncode}: {process.log()}"
             yield process
         finally:
             process.terminate()
