@@ -116,7 +116,7 @@ def latency(kafka, redis):
     """From `produce` on the raw topic to `poll` on the enriched one, for cache hits at 500 stories a second."""
     topics, messages, rate, warm_up, timed = new_lane(kafka, "latency"), stories(300), 500, 5000, 10_000
     client = {"bootstrap.servers": kafka, "socket.nagle.disable": True}
-    with serving("--kafka", kafka, "--redis", redis, "--prefix", "latency", "--model", "small"):
+    with serving("agents", "worker", "--kafka", kafka, "--redis", redis, "--prefix", "latency", "--model", "small"):
         produce(kafka, topics.raw, messages)
         consume(kafka, topics.enriched, len(messages))
         producer, sent, delays = Producer(client | {"linger.ms": 0}), [], []
@@ -174,7 +174,9 @@ def whole_job(kafka, redis):
                 show("Quix Streams, sumy and CTranslate2", measure(topics))
             finally:
                 job.kill()
-    with serving("--kafka", kafka, "--redis", redis, "--prefix", "whole", "--model", "base") as process:
+    with serving(
+        "agents", "worker", "--kafka", kafka, "--redis", redis, "--prefix", "whole", "--model", "base"
+    ) as process:
         return measure(Topics.of("whole", "live")) | {"worker resident MB": resident_mb(process, "worker")}
 
 
@@ -182,7 +184,7 @@ def reuters(kafka, redis):
     """All of Reuters-21578 through `serve` and `replay`, twice, with flan-t5-small."""
     options, topics, figures = ["--kafka", kafka, "--prefix", "reuters"], Topics.of("reuters", "replay"), {}
     with (
-        serving(*options, "--redis", redis, "--model", "small") as process,
+        serving("agents", "worker", *options, "--redis", redis, "--model", "small") as process,
         counting(kafka, topics.enriched, topics.dead) as count,
     ):
         for number, name in enumerate(["first", "second"], 1):
