@@ -12,13 +12,14 @@ import faust
 from faust.types import EventT
 
 from .runtime.errors import CannotRun
-from .runtime.kafka import Cluster
+from .runtime.kafka import SESSION_SECONDS, Cluster
 from .runtime.metrics import InputMeter
 from .runtime.outbox import Outbox, Receipt
 from .runtime.topics import TopicAdmin
 from .transport import App, Batch, Consumer, Transport
 
 _BUSY_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.02, 0.1
+_STALL_SECONDS = SESSION_SECONDS + 4  # More than a rebalance takes.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class FaustAgent:
                     beat()
                 await asyncio.sleep(_BUSY_TICK_SECONDS if in_flight else _IDLE_TICK_SECONDS)
 
-        jobs = [acknowledge_in_order(), self._watch_topic(), self._run_app(app, stop)]
+        jobs = [acknowledge_in_order(), self._watch_topic(), self._watch_flow(consumer, stop), self._run_app(app, stop)]
         ended, _ = await asyncio.wait([failure, *map(asyncio.create_task, jobs)], return_when=asyncio.FIRST_COMPLETED)
         ended.pop().result()
 
@@ -77,6 +78,15 @@ class FaustAgent:
                 raise CannotRun(f"the agent for {self.topic} failed: {app.crash_reason!r}")
             await asyncio.sleep(_IDLE_TICK_SECONDS)
         await app.stop()
+
+    async def _watch_flow(self, consumer: Consumer, stop: threading.Event) -> None:
+        """After overlapping rebalances, Faust may never fetch again. A busy loop does not count."""
+        last_fetch, still = None, 0
+        while still < _STALL_SECONDS or self.cluster.throwaway or stop.is_set():
+            await asyncio.sleep(1)
+            still = still + 1 if last_fetch and consumer.last_fetch == last_fetch else 0
+            last_fetch = consumer.last_fetch
+        raise CannotRun(f"the agent for {self.topic} has stopped fetching")
 
     async def _watch_topic(self) -> None:
         """aiokafka would go on at its old offsets in a new topic of the same name."""

@@ -15,7 +15,7 @@ from .kafka import Cluster
 from .topics import TopicAdmin
 
 _TRANSACTION_SECONDS = 10
-_CONSEQUENCES = KafkaError._PURGE_QUEUE, KafkaError._PURGE_INFLIGHT  # Of a failure that is raised by itself.
+_PURGED = KafkaError._PURGE_QUEUE, KafkaError._PURGE_INFLIGHT  # To raise for these would interrupt an abort.
 
 ANY_PARTITION = -1
 """Chosen by the key's hash."""
@@ -26,10 +26,10 @@ Headers = list[tuple[str, str | bytes | None]]
 class Receipt:
     """Stands for some records. Their input may be committed once it is `complete`, and not before."""
 
-    __slots__ = ("_on_delivery", "unacknowledged")
+    __slots__ = ("_on_delivery", "dropped", "unacknowledged")
 
     def __init__(self, on_delivery: Callable[[Message], None] | None = None) -> None:
-        self.unacknowledged = 0
+        self.unacknowledged, self.dropped = 0, False
         self._on_delivery = on_delivery
 
     @property
@@ -41,7 +41,9 @@ class Receipt:
             self.unacknowledged -= 1
             if self._on_delivery:
                 self._on_delivery(message)
-        elif error.code() not in _CONSEQUENCES:
+        elif error.code() in _PURGED:
+            self.dropped = True
+        else:
             raise Undelivered(f"Kafka refused a record for {message.topic()}: {error.str()}")
 
 
@@ -107,6 +109,8 @@ class Outbox:
 
     def wait_for(self, receipt: Receipt) -> None:
         while not receipt.complete:
+            if receipt.dropped:
+                raise Undelivered("Kafka refused a record or a transaction, so what followed it was dropped")
             self.poll(0.05)
 
     def flush(self, seconds: float) -> bool:
