@@ -80,7 +80,7 @@ class FaustAgent:
         await app.stop()
 
     async def _watch_flow(self, consumer: Consumer, stop: threading.Event) -> None:
-        """After overlapping rebalances, Faust may never fetch again. A busy loop does not count."""
+        """A stalled agent keeps its partitions, because its heartbeats go on. A busy loop does not count."""
         last_fetch, still = None, 0
         while still < _STALL_SECONDS or self.cluster.throwaway or stop.is_set():
             await asyncio.sleep(1)

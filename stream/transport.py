@@ -141,7 +141,8 @@ class Consumer(driver.Consumer):
         batch = Batch(*tp, records[-1].offset, time.time(), 0, None, None, b"", None, tp=tp, generation_id=generation)
         batch.records = records
         await self.callback(batch)
-        while self.flow_active and not (batch.tracked or batch.acked):
+        # Faust drops a batch of an older generation without a trace. If rebalances overlap, the flow never stops then.
+        while self.flow_active and generation == self.app.consumer_generation_id and not (batch.tracked or batch.acked):
             await asyncio.sleep(0)
         return bool(batch.tracked)
 

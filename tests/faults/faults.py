@@ -68,6 +68,27 @@ def agent_frozen(trial):
     freeze(trial.rig.agents[0].child("live agent"), PAST_THE_SESSION_SECONDS)
 
 
+def switch_once(trial, name):
+    host = trial.rig.agents[0]
+    (host.switches / name).touch()
+    wait_until(lambda: not (host.switches / name).exists())
+    return host
+
+
+@fault()
+def rebalances_overlap(trial):
+    """As an agent sees it: a new generation begins while a batch is on its way, and the flow does not stop."""
+    agent = trial.rig.agents[0].child("live agent")
+    host = switch_once(trial, "overlap")
+    trial.wait_for_probes()
+    assert host.child("live agent") == agent
+
+
+@fault()
+def agent_stalled(trial):
+    switch_once(trial, "stall")
+
+
 def leading_alert_agent(trial):
     """The one that works, while the other stands by."""
     agents = [host.child("live alert agent") for host in trial.rig.agents]

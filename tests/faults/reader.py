@@ -26,6 +26,9 @@ class Reader:
         self._thread.join()
         self._consumer.close()
 
+    def offsets(self):
+        return [partition.offset for partition in self._consumer.position(self._consumer.assignment())]
+
     def note(self, record):
         key, position = self._identity(record), record.get("position")
         if key in self.first:

@@ -1,10 +1,12 @@
 """Runs faults against a rig that a feed keeps busy, and reports what came out."""
 
+import contextlib
 import json
 import time
 from typing import NamedTuple
 
 import redis
+from confluent_kafka import Consumer, TopicPartition
 
 from tests.support.commands import wait_until
 
@@ -64,7 +66,10 @@ class Trial:
 
     def wait_for_probes(self):
         probes = self.feed.probes()
-        wait_until(lambda: all(probe in self.records.first for probe in probes), 120)
+        try:
+            wait_until(lambda: all(probe in self.records.first for probe in probes), 60)
+        except AssertionError:
+            raise AssertionError(f"the probes are not out:\n{self._offsets()}") from None
         alerts = [(self.records.first[probe]["event_id"], "match") for probe in probes]
         wait_until(lambda: all(alert in self.alerts.first for alert in alerts), 120)
 
@@ -84,6 +89,19 @@ class Trial:
                     key for key, record in zip(stale, records, strict=True) if record.get("version") != latest[key]
                 ]
         return len(stale)
+
+    def _offsets(self):
+        """Tells a role that has stopped from an open transaction, and from a reader that has."""
+        lines = []
+        for name, group in [("raw", "agents"), ("requests", "workers"), ("enriched", "none")]:
+            partitions = [TopicPartition(self.rig.topic(name), number) for number in range(PARTITIONS)]
+            for level in ("read_uncommitted", "read_committed"):
+                options = {"group.id": self.rig.topic(group), "isolation.level": level}
+                with contextlib.closing(Consumer({"bootstrap.servers": self.rig.address, **options})) as consumer:
+                    ends = [consumer.get_watermark_offsets(partition, 10)[1] for partition in partitions]
+                    read = [partition.offset for partition in consumer.committed(partitions, 10)]
+                lines.append(f"{name}, {level}: read to {self.records.offsets() if group == 'none' else read} of {ends}")
+        return "\n".join(lines)
 
     def _wait_for_full_groups(self):
         """So that the next fault strikes a process that has work."""

@@ -33,6 +33,8 @@ class TestByDefault:
         "name",
         [
             "agent_killed",
+            "rebalances_overlap",
+            "agent_stalled",
             "alert_agent_killed",
             "worker_terminated",
             "requests_refused",

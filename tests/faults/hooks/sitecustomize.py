@@ -1,5 +1,6 @@
-"""Puts faults inside a worker process. A file of the fault's name in $FAULT_SWITCHES turns it on."""
+"""Puts faults inside a worker or an agent. A file of the fault's name in $FAULT_SWITCHES turns it on."""
 
+import asyncio
 import os
 import sys
 import time
@@ -46,7 +47,32 @@ def hook_commits():
     LaneWorker._admit = commit_first
 
 
+def hook_fetches():
+    from stream.transport import Consumer
+
+    create = Consumer.__init__
+
+    def create_faulty(self, *arguments, **options):
+        create(self, *arguments, **options)
+        deliver = self.callback
+
+        async def deliver_faultily(batch):
+            if switch("overlap").exists():
+                switch("overlap").unlink()
+                self.app.consumer_generation_id += 1
+            if switch("stall").exists():
+                switch("stall").unlink()
+                await asyncio.Future()
+            await deliver(batch)
+
+        self.callback = deliver_faultily
+
+    Consumer.__init__ = create_faulty
+
+
 if sys.orig_argv[-2:] == ["wiredesk.local.child", "worker"]:
     hook_commits()
     if os.environ["WIREDESK_MODEL"] != "none":
         hook_model()
+if sys.orig_argv[-2:] == ["wiredesk.local.child", "live agent"]:
+    hook_fetches()
