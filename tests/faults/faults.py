@@ -153,24 +153,29 @@ def one_broker_killed(trial):
     broker.start()
 
 
-def refuse(trial, topic):
-    """Brokers then refuse each batch that is more than a millisecond old, so some get through."""
+def refuse(trial, hosts):
+    """These hosts date some records too far ahead for the brokers.
+
+    A tighter limit on the topic would not do: Kafka then refuses its own transaction markers, and drops them.
+    """
     refusals = trial.rig.logs().count("Kafka refused")
-    configure(trial.rig.address, trial.rig.topic(topic), {"message.timestamp.before.max.ms": 1})
+    for host in hosts:
+        (host.switches / "skew").touch()
     trial.feed.send(trial.burst // 4)
     wait_until(lambda: trial.rig.logs().count("Kafka refused") > refusals)
     time.sleep(PAST_A_RESTART_SECONDS)
-    configure(trial.rig.address, trial.rig.topic(topic), {"message.timestamp.before.max.ms": 2**63 - 1})
+    for host in hosts:
+        (host.switches / "skew").unlink()
 
 
 @fault()
 def requests_refused(trial):
-    refuse(trial, "requests")
+    refuse(trial, trial.rig.agents)
 
 
 @fault(may_repeat=True)
 def records_refused(trial):
-    refuse(trial, "enriched")
+    refuse(trial, trial.rig.workers)
 
 
 @fault()

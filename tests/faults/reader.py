@@ -9,7 +9,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 class Reader:
     def __init__(self, address, topic, partitions, identity):
         self.first, self.doubled, self.moved, self.reordered = {}, 0, 0, 0
-        self._identity, self._newest = identity, {}
+        self._identity, self._newest, self.offsets = identity, {}, [0] * partitions
         options = {"group.id": "checker", "isolation.level": "read_committed", "reconnect.backoff.max.ms": 1000}
         self._consumer = Consumer(
             {"bootstrap.servers": address, "enable.auto.commit": False, "log_level": 0, **options}
@@ -25,9 +25,6 @@ class Reader:
         self._closed.set()
         self._thread.join()
         self._consumer.close()
-
-    def offsets(self):
-        return [partition.offset for partition in self._consumer.position(self._consumer.assignment())]
 
     def note(self, record):
         key, position = self._identity(record), record.get("position")
@@ -45,3 +42,4 @@ class Reader:
             for message in self._consumer.consume(500, 0.02):
                 if not message.error():
                     self.note(json.loads(message.value()))
+                    self.offsets[message.partition()] = message.offset() + 1

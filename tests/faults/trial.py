@@ -100,7 +100,7 @@ class Trial:
                 with contextlib.closing(Consumer({"bootstrap.servers": self.rig.address, **options})) as consumer:
                     ends = [consumer.get_watermark_offsets(partition, 10)[1] for partition in partitions]
                     read = [partition.offset for partition in consumer.committed(partitions, 10)]
-                lines.append(f"{name}, {level}: read to {self.records.offsets() if group == 'none' else read} of {ends}")
+                lines.append(f"{name}, {level}: read to {self.records.offsets if group == 'none' else read} of {ends}")
         return "\n".join(lines)
 
     def _wait_for_full_groups(self):

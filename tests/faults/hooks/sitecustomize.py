@@ -1,6 +1,7 @@
 """Puts faults inside a worker or an agent. A file of the fault's name in $FAULT_SWITCHES turns it on."""
 
 import asyncio
+import itertools
 import os
 import sys
 import time
@@ -12,7 +13,7 @@ def switch(name):
 
 
 def hook_model():
-    from workers.model import HeadlineModel
+    from workers.headline_model import HeadlineModel
 
     generate = HeadlineModel.generate
 
@@ -47,6 +48,20 @@ def hook_commits():
     LaneWorker._admit = commit_first
 
 
+def hook_clock():
+    from stream.runtime import kafka
+
+    sent = itertools.count()
+
+    class Skewed(kafka.Producer):
+        def produce(self, *arguments, **options):
+            if next(sent) % 20 == 0 and switch("skew").exists():
+                options["timestamp"] = int(time.time() + 7200) * 1000  # Kafka 4 allows an hour.
+            super().produce(*arguments, **options)
+
+    kafka.Producer = Skewed
+
+
 def hook_fetches():
     from stream.transport import Consumer
 
@@ -71,8 +86,10 @@ def hook_fetches():
 
 
 if sys.orig_argv[-2:] == ["wiredesk.local.child", "worker"]:
+    hook_clock()
     hook_commits()
     if os.environ["WIREDESK_MODEL"] != "none":
         hook_model()
 if sys.orig_argv[-2:] == ["wiredesk.local.child", "live agent"]:
+    hook_clock()
     hook_fetches()
