@@ -20,7 +20,7 @@ from schemas.topics import RUN_ID_HEADER, WEBHOOKS_HEADER, Topics
 from .alerts import journal
 from .feeds.messages import read_message
 from .prepare import prepare
-from .runtime.errors import CannotRun, Rejected
+from .runtime.errors import Rejected
 from .runtime.follow import parse, read_to_end
 from .runtime.kafka import Cluster, header
 from .runtime.outbox import ANY_PARTITION, Headers, Outbox, Receipt
@@ -94,7 +94,7 @@ def _resend(
         else:
             partition, headers = partitions.get(alert.identity, ANY_PARTITION), [(WEBHOOKS_HEADER, letter.key)]
             outbox.send(Receipt(), topics.alerts, partition, alert.id.encode(), letter.original, list(headers))
-            _flush(outbox)
+            outbox.deliver(_PATIENCE_SECONDS)
             _note(outbox, topics, letter, "released")
             yield letter, "released", ""
 
@@ -133,7 +133,9 @@ def _settle(
             except Rejected as error:
                 yield letter, "still bad", error.detail
                 continue
-            _flush(outbox)  # Before the letter is settled: a crash in between repeats the story, and loses nothing.
+            outbox.deliver(
+                _PATIENCE_SECONDS
+            )  # Before the letter is settled: a crash in between repeats the story, and loses nothing.
         outcome: Outcome = "released" if stands else "superseded"
         _note(outbox, topics, letter, outcome)
         yield letter, outcome, "" if stands else "a newer version or a withdrawal has come"
@@ -142,7 +144,7 @@ def _settle(
 def _note(outbox: Outbox, topics: Topics, letter: DeadLetter, outcome: Outcome) -> None:
     note = json.dumps({"schema_version": 1, "outcome": outcome}).encode()
     outbox.send(Receipt(), topics.redriven, 0, letter.id.encode(), note)
-    _flush(outbox)
+    outbox.deliver(_PATIENCE_SECONDS)
 
 
 def _other_editions(
@@ -180,8 +182,3 @@ def _mentions_any(ids: set[str]) -> Callable[[Message], bool]:
         return derived or not value or len(ids) > _MOST_IDS_TO_SEARCH or any(needle in value for needle in needles)
 
     return mentions
-
-
-def _flush(outbox: Outbox) -> None:
-    if not outbox.flush(_PATIENCE_SECONDS):
-        raise CannotRun("Kafka has stopped acknowledging records")

@@ -32,9 +32,8 @@ class LaneWorker:
         self.last_turn: float | None = None
         self._topics, self._enricher = topics, enricher
         self._outbox = Outbox(cluster, [topics.enriched, topics.dead], topics.worker_group if exactly_once else None)
-        offsets = Offsets(topics.requests, self._outbox)
-        self._commits: Commits = Transactions(topics.requests, self._outbox) if exactly_once else offsets
-        self._consumer = cluster.consumer(topics.worker_group, on_commit=offsets.on_commit)
+        self._commits: Commits = (Transactions if exactly_once else Offsets)(topics.requests, self._outbox)
+        self._consumer = cluster.consumer(topics.worker_group, on_commit=self._commits.on_commit)
         self._input, self._output = InputMeter(topics.lane, "worker"), OutputMeter(topics.lane)
         self._partitions: dict[int, Partition] = {}
         self._polled: list[Message] = []

@@ -21,7 +21,7 @@ from schemas.settings import Settings
 from schemas.topics import Topics
 from stream.runtime import metrics
 from stream.runtime.dead_letters import dead_letter
-from stream.runtime.errors import CannotRun, Rejected
+from stream.runtime.errors import Rejected
 from stream.runtime.follow import parse
 from stream.runtime.kafka import SESSION_SECONDS, Cluster, take
 from stream.runtime.outbox import Outbox, Receipt
@@ -139,8 +139,7 @@ class _Sender:
         rejection = Rejected("undelivered", f"the webhook {self._name} did not take it: {self._last_cause}")
         letter = dead_letter(rejection, "webhook", self._topics.alerts, message.value() or b"", key=self._name.encode())
         self._outbox.bury(Receipt(), self._topics, 0, letter)
-        if not self._outbox.flush(SESSION_SECONDS):
-            raise CannotRun(f"Kafka has stopped acknowledging records for {self._topics.dead}")
+        self._outbox.deliver(SESSION_SECONDS)
 
     def _commit(self) -> None:
         if offsets := [TopicPartition(self._topics.alerts, *place) for place in self._done.items()]:

@@ -44,8 +44,7 @@ def publish(
         with contextlib.suppress(CannotRun):
             outbox.flush(2)
         raise
-    if not outbox.flush(_PATIENCE_SECONDS):
-        raise CannotRun(f"Kafka has not acknowledged the last {receipt.unacknowledged:,} records")
+    outbox.deliver(_PATIENCE_SECONDS)
 
 
 def wait_until_out(run: Run, report: Callable[[str, int], None]) -> None:

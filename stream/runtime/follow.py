@@ -40,7 +40,6 @@ def follow_from(cluster: Cluster, topic: str, offsets: Mapping[int, int]) -> Con
 def read_to_end(cluster: Cluster, topic: str, starts: Mapping[int, int] | None = None) -> Iterator[list[Message]]:
     """What the topic holds now, in batches, which may be empty."""
     admin = TopicAdmin(cluster)
-    admin.require(topic)
     oldest, ends = admin.first_offsets(topic), admin.end_offsets(topic)
     starts = {number: max(first, (starts or {}).get(number, 0)) for number, first in oldest.items()}
     unread = {number: end for number, end in ends.items() if end > starts[number]}

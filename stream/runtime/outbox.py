@@ -10,7 +10,7 @@ from schemas.topics import Topics
 
 from . import metrics
 from .dead_letters import shortened
-from .errors import Rejected, Undelivered
+from .errors import CannotRun, Rejected, Undelivered
 from .kafka import Cluster
 from .topics import TopicAdmin
 
@@ -116,6 +116,13 @@ class Outbox:
     def flush(self, seconds: float) -> bool:
         with _delivering():
             return not self._producer.flush(seconds)
+
+    def deliver(self, seconds: float) -> None:
+        """Raises unless all that was sent is acknowledged in time."""
+        if not self.flush(seconds):
+            raise CannotRun(
+                f"Kafka gave no acknowledgement within {seconds:g} seconds, for {len(self._producer):,} records"
+            )
 
     def commit_transaction(self, offsets: list[TopicPartition], membership: object) -> None:
         """All that was sent becomes visible together with `offsets`, unless `membership` of the group has lapsed."""

@@ -139,9 +139,8 @@ class TopicAdmin:
         try:
             return reply.result()
         except KafkaException as error:
-            self.client = (
-                self._cluster.admin()
-            )  # Once a broker has been down, the old one may never find a group again.
+            # Once a broker has been down, the old client may never find a group again.
+            self.client = self._cluster.admin()
             raise CannotRun(f"cannot ask Kafka about {subject}: {error.args[0].str()}") from None
 
 

@@ -95,5 +95,4 @@ class Publisher:
         for post in posts:
             for index, (key, value) in enumerate(post.messages):
                 outbox.send(Receipt(functools.partial(post.note_place, index)), self._topic, ANY_PARTITION, key, value)
-        if not outbox.flush(ACKNOWLEDGE_SECONDS):
-            raise CannotRun(f"Kafka gave no acknowledgement within {ACKNOWLEDGE_SECONDS} seconds")
+        outbox.deliver(ACKNOWLEDGE_SECONDS)
