@@ -64,9 +64,10 @@ def rules(count, mix):
     from stream.alerts.journal import headers_of
     from stream.alerts.judge import Judge
     from stream.alerts.matcher import Matcher, Reading
-    from stream.alerts.memory import Memory
+    from stream.alerts.memory import Memory, collect_rarely
     from stream.alerts.order import read_record
 
+    collect_rarely()
     stories, chance = records(), random.Random(2)
     words = vocabulary(stories)
     text = "".join(rule_text(number, mix, chance, words) for number in range(count))

@@ -1,5 +1,6 @@
 """The life of a story: which of its versions, flashes and withdrawals stand."""
 
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, Self
 
@@ -11,7 +12,8 @@ from .story import Story
 _MOST_FLASHES = 100
 
 
-class Edition(BaseModel):
+@dataclass(frozen=True, slots=True)  # A fifth of a model's size: the alert agent holds 300,000.
+class Edition:
     """One record of a story, without its text."""
 
     event_id: str
@@ -79,9 +81,9 @@ class Life(BaseModel):
         if withdrawal.version is None:  # It must go on outranking what it withdrew, should that come again.
             earlier = [*fallen, self.withdrawal] if self.withdrawal else fallen
             times = [time for edition in earlier if (time := edition.issued_at)]
-            pinned = {
-                "version": max([edition.version or 0 for edition in earlier], default=1),
-                "issued_at": withdrawal.issued_at or max([withdrawal.received_at, *times]),
-            }
-            withdrawal = withdrawal.model_copy(update=pinned)
+            withdrawal = replace(
+                withdrawal,
+                version=max([edition.version or 0 for edition in earlier], default=1),
+                issued_at=withdrawal.issued_at or max([withdrawal.received_at, *times]),
+            )
         self.withdrawal = withdrawal

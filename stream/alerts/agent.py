@@ -19,7 +19,7 @@ from stream.watched import Watched
 from . import journal
 from .judge import Judge
 from .matcher import Matcher
-from .memory import Memory
+from .memory import Memory, collect_rarely
 from .order import read_record
 from .sole_agent import SoleAgent
 from .waiting_room import Held, WaitingRoom
@@ -29,6 +29,7 @@ def run_alert_agent(
     settings: Settings, cluster: Cluster, lane: Lane, stop: threading.Event, beat: Callable[[], None]
 ) -> None:
     assert settings.rules
+    collect_rarely()
     rules, topics = Watched(settings.rules, Matcher.parse).in_background(), Topics.of(settings.prefix, lane)
     topic_id, outbox = TopicAdmin(cluster).topic_id(topics.enriched), Outbox(cluster, [topics.alerts])
     alerter, meter = _Alerter(cluster, topics, topic_id, outbox, rules, beat), metrics.InputMeter(lane, "alerter")
@@ -100,8 +101,7 @@ class _Alerter:
         """After a rebalance the memory is rebuilt, unless the topics show that no other agent has been at work."""
         if generation == self._generation:
             return
-        if not self._outbox.flush(SESSION_SECONDS):
-            raise CannotRun(f"Kafka has stopped acknowledging records for {self._topics.alerts}")
+        self._outbox.deliver(SESSION_SECONDS)
         resume, ends = marks = journal.bookmarks(self._cluster, self._topics, self._topic_id)
         if ends != self._written_to or any(offset > self._read_to.get(number, 0) for number, offset in resume.items()):
             if self._waiting:

@@ -13,7 +13,7 @@ from stream.runtime.errors import CannotRun, Rejected
 
 from .judge import Judge
 from .matcher import Matcher
-from .memory import Memory
+from .memory import Memory, collect_rarely
 from .order import Stamp, StoryOrder, read_record
 
 _BOM = b"\xef\xbb\xbf"
@@ -22,6 +22,7 @@ _MOST_FAULTS_AT_FIRST = 100
 
 class Backtest:
     def __init__(self, matcher: Matcher, by_arrival: bool, report: Callable[[str], None]) -> None:
+        collect_rarely()
         self._judge, self._report = Judge(lambda: matcher, Memory(), by_arrival), report
         self.records = self.rejected = 0
 

@@ -51,9 +51,9 @@ class Judge:
         edition = Edition.of(record, record.event_id, record.received_at)
         if not self._memory.life(record.run_id, record.id).take(edition, record.kind) or edition.role == "withdrawal":
             return
-        twins = self._memory.twins(record.run_id, digest_of(record))
-        is_copy = any(twin.edition.event_id != record.event_id for twin in twins)
-        if is_copy and (copy := self._candidate(Reading(record), edition, partition)):
+        twins = [twin.edition.event_id for twin in self._memory.twins(record.run_id, digest_of(record))]
+        # With none, the twin that suppressed it may be on a partition whose commit was behind.
+        if twins != [record.event_id] and (copy := self._candidate(Reading(record), edition, partition)):
             self._memory.hold_copy(copy)
 
     def _felled_by(self, reading: Reading, edition: Edition, only_flash: str | None) -> list[tuple[Event, set[str]]]:

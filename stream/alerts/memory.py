@@ -1,5 +1,6 @@
 """What the judge remembers. Each part has a limit, past which the oldest goes. Runs share nothing but those limits."""
 
+import gc
 from array import array
 from collections import OrderedDict, deque
 from collections.abc import Hashable, Iterator
@@ -62,6 +63,11 @@ class History(Life):
         if (stands := self.add(edition)) and kind == "correction":
             self.correction = edition
         return stands
+
+
+def collect_rarely() -> None:
+    """For a process that judges. Rules and memory are millions of objects, which Python would keep searching."""
+    gc.set_threshold(100_000)
 
 
 class Memory:

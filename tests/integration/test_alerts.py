@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 
+import psutil
 import pytest
 import standardwebhooks
 
@@ -15,7 +16,7 @@ from schemas.topics import Topics
 from stream.runtime.kafka import Cluster
 from stream.runtime.provision import ensure_topics
 from tests.support.alerts import SECRET, Endpoint, at, record
-from tests.support.commands import serving, wait_until, wiredesk
+from tests.support.commands import WIREDESK, serving, wait_until, wiredesk
 from tests.support.data import EXAMPLES, json_lines
 from tests.support.topics import consume, lag, produce
 from wiredesk.local import roles
@@ -89,6 +90,37 @@ def test_a_replay_at_any_speed_gives_the_back_tests_alerts_and_calls_no_webhook(
         assert essence(alert for alert in found if alert["run_id"] == run_id) == essence(expected)
     wait_until(lambda: not lag(kafka.address, "desk.replay.alerters", "desk.replay.enriched"))
     assert not calls_for(desk.sound, "DUNMERE")
+
+
+def test_an_agent_killed_in_a_replay_leaves_no_story_unalerted_and_no_alert_unretracted(kafka, prefix, tmp_path):
+    """Another copy of a text may alert than in the back-test."""
+    chance, stories, withdrawn = random.Random(1), {}, {}
+    for number in range(3000):
+        text = f"FIRM {chance.randrange(30)} RAISES BID"
+        stories[f"s{number}"] = {"id": f"s{number}", "headline": text, "published_at": at(number // 10)}
+        if number % 7 == 6:
+            withdrawn[name] = {
+                "id": (name := f"s{number - 5}"),
+                "status": "withdrawn",
+                "published_at": at(number // 10 + 2),
+            }
+    (archive := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, [*stories.values(), *withdrawn.values()])))
+    (rules := tmp_path / "rules.toml").write_text(RULE)
+    options, topics = ["--kafka", kafka.address, "--prefix", prefix], Topics.of(prefix, "replay")
+    with serving("agents", "worker", *options, "--model", "none", "--rules", rules) as process:
+        with subprocess.Popen([WIREDESK, "replay", archive, *options, "--speed", "3000", "--wait"]):
+            consume(kafka.address, topics.alerts, 200, linger=0)
+            next(one for one in psutil.Process(process.pid).children() if "replay alert agent" in one.cmdline()).kill()
+        wait_until(lambda: not lag(kafka.address, topics.alert_group, topics.enriched))
+    alerts = consume(kafka.address, topics.alerts, 200)
+    matched, retracted = (
+        {alert["id"] for alert in alerts if alert["kind"] == kind} for kind in ("match", "retraction")
+    )
+    assert retracted == matched & withdrawn.keys()
+    standing = {(stories[name]["headline"], int(name[1:]) // 10) for name in matched - retracted}
+    for name in stories.keys() - withdrawn.keys():
+        minute = int(name[1:]) // 10
+        assert any((stories[name]["headline"], minute + gap) in standing for gap in range(-9, 10)), name
 
 
 def test_retry_after_is_honoured_in_order_and_delays_no_other_webhook(desk):

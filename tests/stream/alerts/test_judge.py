@@ -1,6 +1,7 @@
 import dataclasses
 from datetime import timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -195,3 +196,10 @@ def test_an_alert_that_does_not_recur_after_a_crash_is_still_retracted():
     one, other = record("a", body=BID), record("b", body=BID)
     after = told(other, one, withdrawal("a"), by=restarted([], [], judge().consider(one)))
     assert after == ["match b1", "retraction a1"]
+
+
+@pytest.mark.parametrize("was_sent", [True, False])
+def test_a_copy_that_was_committed_before_its_twin_still_takes_its_place(was_sent):
+    one, copy = record("a", body=BID), record("b", body=BID, minute=1)
+    after = told(one, withdrawal("a"), by=restarted([copy], [], judge().consider(one) if was_sent else []))
+    assert after == ["match a1", "retraction a1", "match b1"][was_sent:]
