@@ -105,10 +105,10 @@ def summarize(precision):
     """The product's job: from JSON to records, with cleaning, the fact check and its second tries."""
     from stream.feeds.items import Item
     from wiredesk.local.summarize import summarize
-    from workers.model import HeadlineModel
+    from workers.models import Models
 
     work, settings = Workload(), Settings(model="base", device="cpu", precision=precision)
-    model, records = HeadlineModel(settings), []
+    model, records = Models.load(settings), []
     items = [Item("", b"", json.dumps({"body": row["body"]}).encode(), b"") for row in work.rows]
     list(summarize(items[:192] if precision == "auto" else [], settings, model))
     elapsed = seconds(lambda: records.extend(summarize(items, settings, model)))

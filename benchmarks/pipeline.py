@@ -82,8 +82,8 @@ def worker(kafka, redis):
     """The processor time of a lane's thread. The model's real outputs are recorded first, and then cost nothing."""
     from workers.cache import Cache
     from workers.enricher import enricher_for
+    from workers.headline_model import HeadlineModel
     from workers.lane import LaneWorker
-    from workers.model import HeadlineModel
     from workers.model_thread import ModelThread
 
     topics, messages = new_lane(kafka, "worker"), stories(2500)

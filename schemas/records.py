@@ -50,8 +50,10 @@ class Request(Record):
         description="The start and end in the body, in characters, of those that the extractor chose from."
     )
     extract: list[int] = Field(description="Which sentences are the summary.")
+    rewrites: list[str] | None = Field(None, description="What a worker has made of those sentences.")
     figures: list[Figure]
     extractor: str
+    awaited_extractor: str | None = Field(None, description="A trained one, whose extract is to replace this.")
     lane: Lane
     run_id: str | None
     position: Position
@@ -96,6 +98,8 @@ class Enriched(Record):
     headline: str | None
     headline_origin: HeadlineOrigin | None
     summary: list[str]
+    rewritten: bool = Field(False, description="Whether a model rewrote any sentence of the summary.")
+    rewritten_from: list[str] = Field([], description="If so, the story's own sentence for each.")
     figures: list[Figure] = Field(description="The amounts in the summary or, if there is none, in the headline.")
     wire_headline: str | None
     body: str | None
@@ -103,6 +107,9 @@ class Enriched(Record):
     model: str | None = Field(description="The model that read the story, if one did.")
     cached: bool
     timings_ms: Timings
+
+    def own_sentences(self) -> list[str]:
+        return self.rewritten_from or self.summary
 
 
 class DeadLetter(Record):

@@ -14,6 +14,8 @@ PRESETS = {
     "small": "google/flan-t5-small",
 }
 NO_MODEL = "none"
+TRAINED_EXTRACTORS = {"presumm": "presumm", "pointer": "longform"}
+"""They run in workers. Each with the kind of training that makes it."""
 
 
 class Settings(BaseSettings):
@@ -42,8 +44,13 @@ class Settings(BaseSettings):
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read a date such as 01/02/2026.")
 
     agent_processes: int = Field(1, ge=1, le=256, description="For each lane. More than its partitions would idle.")
-    extractor: Literal["lead", "textrank"] = Field("lead", description="How the summary's sentences are picked.")
+    extractor: Literal["auto", "lead", "random", "textrank", "lexrank", "presumm", "pointer"] = Field(
+        "auto", description="How the summary's sentences are picked."
+    )
+    extractor_model: str | None = Field(None, description="The folder of a trained extractor, for workers.")
     k: int = Field(3, ge=1, description="Sentences in a summary.")
+    max_words: int = Field(1000, ge=20, le=10_000, description="In a long document's summary, by auto or pointer.")
+    rewriter: str | None = Field(None, description="For pointer: a folder, a hub name or none. Default: its own.")
 
     model: str | None = Field(
         None, description="A preset, hub name, folder or none. Default: pegasus on a GPU, else base."
@@ -64,6 +71,10 @@ class Settings(BaseSettings):
     host: str = Field("127.0.0.1", description="The address that `serve` listens on.")
     health_port: int | None = Field(None, ge=1, le=65535, description="For /healthz, /readyz and /metrics.")
     log_format: Literal["auto", "text", "json"] = Field("auto", description="Of `serve`. auto is text on a terminal.")
+
+    @property
+    def extractor_name(self) -> str:
+        return self.extractor if self.extractor in ("auto", "pointer") else f"{self.extractor}-{self.k}"
 
     @field_validator("kafka")
     @classmethod

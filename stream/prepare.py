@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 
-from schemas.records import Figure, Position, Request, Shape
+from schemas.records import Position, Request, Shape
 from schemas.settings import Settings
 from schemas.story import Story
 from schemas.topics import Lane
@@ -12,13 +12,11 @@ from .runtime.errors import Rejected
 from .symbols import watched_symbols
 from .text.cleaning import clean_body, clean_headline, text_of
 from .text.extractors import EXTRACTORS
-from .text.figures import find_figures
+from .text.extractors.results import is_long_document, results
+from .text.listed_figures import amounts_in
 from .text.narrative import narrative_of
 from .text.shape import SAMPLE_SENTENCES, names_another_language, shape_of
 from .text.tickers import find_tickers
-from .text.units import DURATION_UNITS
-
-_MOST_FIGURES = 50
 
 
 def get_ready(settings: Settings) -> None:
@@ -40,12 +38,17 @@ def prepare(
     if not (withdrawn or headline or body):
         raise Rejected("invalid", "it has no text besides markup or control characters")
     kind = "flash" if story.kind == "story" and headline and not body else story.kind
-    enough = max(settings.k, SAMPLE_SENTENCES) if settings.extractor == "lead" else None
+    extractor = _own_extractor(settings, body)
+    enough = max(settings.k, SAMPLE_SENTENCES) if extractor == "lead" and settings.extractor != "presumm" else None
     narrative = narrative_of(paragraphs, body, enough)
     sentences = narrative.sentences
     is_flash = kind == "flash" or not body
     shape: Shape = "withdrawn" if withdrawn else "flash" if is_flash else shape_of(body, narrative, story.language)
-    extract = EXTRACTORS[settings.extractor](body, sentences, settings.k)
+    is_long = extractor == "results"
+    extract = (
+        results(body, sentences, settings.max_words) if is_long else EXTRACTORS[extractor](body, sentences, settings.k)
+    )
+    is_awaited = shape == "prose" and (settings.extractor == "presumm" or (settings.extractor == "pointer" and is_long))
     summary = "\n".join([body[slice(*sentences[index])] for index in extract])
     # Other languages swap the comma and the point, and their billion may be a thousand times ours.
     foreign = shape == "foreign" or names_another_language(story.language)
@@ -57,8 +60,9 @@ def prepare(
         shape=shape,
         sentences=sentences,
         extract=extract,
-        figures=[] if foreign else _figures(summary or headline),
-        extractor=f"{settings.extractor}-{settings.k}",
+        figures=[] if foreign else amounts_in(summary or headline),
+        extractor=extractor if is_long else f"{extractor}-{settings.k}",
+        awaited_extractor=settings.extractor if is_awaited else None,
         lane=lane,
         run_id=run_id,
         position=position,
@@ -67,11 +71,8 @@ def prepare(
     )
 
 
-def _figures(text: str) -> list[Figure]:
-    """Amounts only: no dates, ordinals, lengths of time, or small counts in words."""
-    figures = []
-    for mention in find_figures(text, _MOST_FIGURES):
-        written = text[mention.start : mention.end]
-        if mention.kind == "amount" and mention.unit not in DURATION_UNITS and not written.isalpha():
-            figures.append(Figure(text=written, value=mention.value, unit=mention.unit))
-    return figures
+def _own_extractor(settings: Settings, body: str) -> str:
+    """Where a trained one is named, this extract stands until a worker has replaced it."""
+    if settings.extractor in ("auto", "pointer"):
+        return "results" if is_long_document(body) else "lead"
+    return "lead" if settings.extractor == "presumm" else settings.extractor

@@ -61,6 +61,6 @@ def prefix():
 @pytest.fixture(scope="session")
 def small_model():
     from schemas.settings import Settings
-    from workers.model import HeadlineModel
+    from workers.headline_model import HeadlineModel
 
     return HeadlineModel(Settings(model="small", device="cpu"))

@@ -8,6 +8,7 @@ import queue
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from schemas.records import Enriched, Request
 from stream.runtime import metrics
@@ -17,6 +18,9 @@ from .cache import Cache, Written
 from .compose import Generation, compose
 from .headline import best_headline
 from .model_thread import Job, ModelThread
+
+if TYPE_CHECKING:
+    from .headline_model import HeadlineModel
 
 _log = logging.getLogger(__name__)
 
@@ -38,6 +42,12 @@ class Ticket:
             raise Rejected.because_of(error) from error
 
 
+def due_time(request: Request, deadline: float | None) -> float:
+    """On the monotonic clock."""
+    waited = max(0.0, time.time() - request.received_at.timestamp())
+    return time.monotonic() + (deadline or math.inf) - waited
+
+
 class Enricher:
     """With no model, every story gets its wire or lead headline at once."""
 
@@ -50,14 +60,23 @@ class Enricher:
         return False
 
     def submit(self, requests: Sequence[Request]) -> list[Ticket]:
-        return [Ticket(request, ready=True) for request in requests]
+        tickets = [Ticket(request) for request in requests]
+        self.admit(tickets)
+        return tickets
+
+    def admit(self, tickets: Sequence[Ticket]) -> None:
+        for ticket in tickets:
+            ticket.ready = True
 
     def collect(self, seconds: float = 0) -> None:
         pass
 
 
 def enricher_for(
-    thread: ModelThread | None, cache: Cache | None = None, priority: int = 0, deadline: float | None = None
+    thread: "ModelThread[HeadlineModel] | None",
+    cache: Cache | None = None,
+    priority: int = 0,
+    deadline: float | None = None,
 ) -> Enricher:
     return ModelEnricher(thread, cache, priority, deadline) if thread else Enricher()
 
@@ -65,7 +84,9 @@ def enricher_for(
 class ModelEnricher(Enricher):
     """For one thread, and the only one of its priority."""
 
-    def __init__(self, thread: ModelThread, cache: Cache | None, priority: int, deadline: float | None) -> None:
+    def __init__(
+        self, thread: "ModelThread[HeadlineModel]", cache: Cache | None, priority: int, deadline: float | None
+    ) -> None:
         self._thread, self._model, self._cache = thread, thread.model, cache
         self._priority, self._deadline = priority, deadline
         self._waiting: dict[str, list[Ticket]] = {}
@@ -81,9 +102,8 @@ class ModelEnricher(Enricher):
         """The model has its next batches already, so more input should wait where it is, unless it has a deadline."""
         return not self._deadline and len(self._waiting) >= 3 * self._model.batch_stories
 
-    def submit(self, requests: Sequence[Request]) -> list[Ticket]:
+    def admit(self, tickets: Sequence[Ticket]) -> None:
         """Looks the requests up in one round trip, and queues each distinct miss once."""
-        tickets = [Ticket(request) for request in requests]
         texts: dict[str, str] = {}
         for ticket in tickets:
             text = self._model.prompter.input_text(ticket.request)
@@ -100,7 +120,6 @@ class ModelEnricher(Enricher):
         if self._deadline:
             self._start_clocks(list(texts), self._deadline)
         self._queue({key: text for key, text in texts.items() if key in self._waiting})
-        return tickets
 
     def collect(self, seconds: float = 0) -> None:
         """Checks and caches what the model has finished, and readies those tickets. Waits up to `seconds` for it."""
@@ -112,12 +131,12 @@ class ModelEnricher(Enricher):
             return
         widest, settled, retries = self._model.beam_widths[-1], {}, []
         for job in batch:
-            if job.hypotheses is None:
+            if job.output is None:
                 self._give_up(job.key, "error")
                 continue
             try:
-                written = [*job.earlier_headlines, *map(self._model.prompter.headline, job.hypotheses)]
-                headline, good_enough = best_headline(written, job.prompt.text)
+                written = [*job.earlier_headlines, *map(self._model.prompter.headline, job.output)]
+                headline, good_enough = best_headline(written, job.input.text, self._model.has_house_style)
             except Exception:
                 _log.exception("a story gets its wire or lead headline, because the check failed")
                 self._give_up(job.key, "error")
@@ -151,8 +170,7 @@ class ModelEnricher(Enricher):
     def _start_clocks(self, keys: list[str], deadline: float) -> None:
         for key in keys:
             first = self._waiting[key][0]
-            waited = max(0.0, time.time() - first.request.received_at.timestamp())
-            first.due = time.monotonic() + deadline - waited
+            first.due = due_time(first.request, deadline)
             heapq.heappush(self._dues, (first.due, key))
         self._expire()
 

@@ -29,13 +29,14 @@ _USUAL_WORDS = 7
 _ENOUGH_FOCUS = 0.11
 
 
-def best_headline(candidates: Sequence[str], text_read: str) -> tuple[str | None, bool]:
+def best_headline(candidates: Sequence[str], text_read: str, has_house_style: bool = False) -> tuple[str | None, bool]:
     """The best that passes, and whether it is good enough to look no further. `candidates` come likeliest first."""
     story = Passage(text_read)
     weights = _lead_weights(story)
     best, best_focus = None, -1.0
     for rank, candidate in enumerate(candidates):
-        headline = next((version for version in _versions(candidate, story) if not first_fault(version, story)), None)
+        versions = _restated([candidate] if has_house_style else _tidied(candidate), story)
+        headline = next((version for version in versions if not first_fault(version, story)), None)
         if headline and (focus := _focus(headline, weights)) > best_focus:
             best, best_focus = headline.text, focus
             if rank == 0 and focus >= _ENOUGH_FOCUS:
@@ -62,9 +63,13 @@ def _tidy(sentence: str) -> str:
     return text[0].upper() + text[1:] if _LOWER_CASE_START.match(text) else text
 
 
-def _versions(candidate: str, story: Passage) -> Iterator[Passage]:
+def _tidied(candidate: str) -> list[str]:
     candidate = _tidy(candidate)
-    for text in [*leading_clauses(candidate), candidate] if len(candidate) > AIMED_LENGTH else [candidate]:
+    return [*leading_clauses(candidate), candidate] if len(candidate) > AIMED_LENGTH else [candidate]
+
+
+def _restated(texts: list[str], story: Passage) -> Iterator[Passage]:
+    for text in texts:
         headline = Passage(text)
         yield headline
         if (restated := with_story_amounts(headline, story)) != text:

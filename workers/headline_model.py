@@ -1,4 +1,4 @@
-"""Loads the model that the settings name."""
+"""The model that writes headlines."""
 
 import atexit
 import ctypes
@@ -9,16 +9,13 @@ import platform
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
+from schemas.settings import Settings
 
-from schemas.settings import PRESETS, Settings
-from stream.runtime.errors import CannotRun
-
-from .engine.checkpoint import Checkpoint
 from .engine.contract import Decoding, Hypotheses
 from .engine.devices import fastest_operations
 from .engine.operations import Operations
-from .prompting import RECIPES, Prompt, Prompter, Recipe
+from .loading import checkpoint_name, device_of, open_checkpoint
+from .prompting import Prompt, Prompter, recipe_of
 
 _PROBE = "Acme said that its profit rose."
 _SECOND_TRY_BEAMS = 4
@@ -27,12 +24,12 @@ _RULES = ("stream.text", "workers.headline", "workers.prompting", "workers.vocab
 
 class HeadlineModel:
     def __init__(self, settings: Settings) -> None:
-        device = _device(settings.device)
-        preset = settings.model or ("pegasus" if device.type == "cuda" else "base")
-        self.name = PRESETS.get(preset, preset)
-        checkpoint = _open(self.name)
+        device = device_of(settings)
+        self.name = checkpoint_name(settings, device)
+        checkpoint = open_checkpoint(self.name)
         operations = fastest_operations(device) if settings.precision == "auto" else Operations(device)
-        recipe = RECIPES.get(checkpoint.model.config.model_type, Recipe())
+        recipe = recipe_of(checkpoint.model.config)
+        self.has_house_style = recipe.house_words is not None
         self.prompter = Prompter(checkpoint.tokenizer, recipe, checkpoint.positions)
         self.beam_widths = tuple(sorted({settings.beams, max(settings.beams, _SECOND_TRY_BEAMS)}))
         """For the first try, and for a second if that gave no good headline."""
@@ -57,7 +54,6 @@ class HeadlineModel:
         return digest.hexdigest()[:32]
 
     def probe(self, beams: int) -> None:
-        """Raises if the model fails on a story that is known to be good."""
         self.generate(self.prompter.prompts([_PROBE]), beams)
 
     def generate(self, prompts: Sequence[Prompt], beams: int) -> list[Hypotheses]:
@@ -83,23 +79,3 @@ def _settle_memory() -> None:
     atexit.register(gc.unfreeze)  # Triton complains of leaks if its objects outlive the interpreter.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def _device(name: str) -> torch.device:
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    index = int(name.partition(":")[2] or 0)
-    if index >= torch.cuda.device_count():
-        raise CannotRun(f"cannot use {name}: torch sees {torch.cuda.device_count()} GPUs; give --device cpu")
-    return torch.device("cuda", index)
-
-
-def _open(name: str) -> Checkpoint:
-    try:
-        return Checkpoint.open(name)
-    except Exception as error:  # transformers, the hub and safetensors each raise their own kinds.
-        cause = str(error).strip().partition("\n")[0][:300]
-        others = ", ".join(preset for preset, checkpoint in PRESETS.items() if checkpoint != name)
-        raise CannotRun(
-            f"cannot load the model {name} ({cause}). Give --model a folder, another hub name, or a preset: {others}"
-        ) from None

@@ -1,65 +1,62 @@
-"""The thread that keeps the model busy. Everything else, tokenising too, happens while it generates."""
+"""The thread that keeps a model busy. Everything else, tokenising too, happens while it generates."""
 
-import contextlib
 import logging
 import math
 import queue
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, Self, TypeVar
 
-from schemas.settings import NO_MODEL, Settings
 from stream.runtime import metrics
 from stream.runtime.errors import Broken
 
 from .batcher import Batcher
-from .engine.contract import Hypotheses
-from .prompting import Prompt
-
-if TYPE_CHECKING:
-    from .model import HeadlineModel
 
 _HUNG_SECONDS = 120
 
 _log = logging.getLogger(__name__)
 
 
+class Input(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+class BatchModel(Protocol):
+    name: str
+    batch_stories: int
+
+    def generate(self, inputs: Sequence[Any], beams: int, /) -> Sequence[Any]: ...
+
+    def probe(self, beams: int) -> None:
+        """Raises if the model fails on a story that is known to be good."""
+
+
+M = TypeVar("M", bound=BatchModel)
+
+
 @dataclass(slots=True)
 class Job:
     key: str
-    prompt: Prompt
+    input: Any
     beams: int
     done: "queue.SimpleQueue[list[Job]]"
     """Shared by all jobs of one priority."""
     due: float = math.inf
     earlier_headlines: Sequence[str] = ()
-    hypotheses: Hypotheses | None = field(default_factory=list)
+    output: Any = None
     """None if the model raised on this story."""
     seconds: float = 0.0
 
     @property
     def tokens(self) -> int:
-        return len(self.prompt.source.tokens)
+        return int(self.input.tokens)
 
 
-def load_model(settings: Settings) -> "HeadlineModel | None":
-    if settings.model == NO_MODEL:
-        return None
-    from .model import HeadlineModel  # With no model, torch is never imported.
-
-    return HeadlineModel(settings)
-
-
-@contextlib.contextmanager
-def running(model: "HeadlineModel | None", batch_seconds: float = math.inf) -> Iterator["ModelThread | None"]:
-    with ModelThread(model, batch_seconds) if model else contextlib.nullcontext() as thread:
-        yield thread
-
-
-class ModelThread:
-    def __init__(self, model: "HeadlineModel", batch_seconds: float = math.inf) -> None:
+class ModelThread(Generic[M]):
+    def __init__(self, model: M, batch_seconds: float = math.inf) -> None:
         self.model = model
         self.batcher: Batcher[Job] = Batcher(model.batch_stories, batch_seconds)
         self._thread = threading.Thread(target=self._work, name="model", daemon=True)
@@ -87,26 +84,26 @@ class ModelThread:
         try:
             while batch := self.batcher.take():
                 self._busy_since = time.monotonic()
-                outputs = self._generate([job.prompt for job in batch], batch[0].beams)
+                outputs = self._generate([job.input for job in batch], batch[0].beams)
                 seconds, self._busy_since = time.monotonic() - self._busy_since, math.inf
                 self.batcher.took(batch, seconds)
-                metrics.BATCH_STORIES.observe(len(batch))
-                metrics.BATCH_SECONDS.observe(seconds)
-                for job, hypotheses in zip(batch, outputs, strict=True):
-                    job.hypotheses, job.seconds = hypotheses, job.seconds + seconds
+                metrics.BATCH_STORIES.labels(self.model.name).observe(len(batch))
+                metrics.BATCH_SECONDS.labels(self.model.name).observe(seconds)
+                for job, output in zip(batch, outputs, strict=True):
+                    job.output, job.seconds = output, job.seconds + seconds
                 batch[0].done.put(batch)
         except BaseException as error:
             self._error = error
 
-    def _generate(self, prompts: list[Prompt], beams: int) -> Sequence[Hypotheses | None]:
+    def _generate(self, inputs: list[Input], beams: int) -> Sequence[Any]:
         """Halves a batch that raises until the story at fault stands alone."""
         try:
-            return self.model.generate(prompts, beams)
+            return self.model.generate(inputs, beams)
         except Exception as error:
             cause = repr(error)
         self.model.probe(beams)
-        if len(prompts) == 1:
-            _log.error("a story gets its wire or lead headline, because the model raised %s", cause)
+        if len(inputs) == 1:
+            _log.error("a story goes on without %s, which raised %s", self.model.name, cause)
             return [None]
-        half = len(prompts) // 2
-        return [*self._generate(prompts[:half], beams), *self._generate(prompts[half:], beams)]
+        half = len(inputs) // 2
+        return [*self._generate(inputs[:half], beams), *self._generate(inputs[half:], beams)]

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationError
+
 from schemas.records import Request
+from schemas.trained import CONFIG_KEY, Recipe, Trained
+from stream.runtime.errors import CannotRun, describe
 from stream.text.cleaning import clean_line
 from stream.text.facts.clauses import cut_at_word
 from stream.text.facts.passage import Passage
@@ -18,18 +22,20 @@ _MOST_INPUT_CHARACTERS = 2000  # More than a model reads: spares the tokenizer a
 _OWN_TOKENS_PER_STORY_TOKEN = 3
 
 
-@dataclass(frozen=True)
-class Recipe:
-    instruction: str = ""
-    """Follows the story."""
-    enough_characters: int = _MOST_INPUT_CHARACTERS
-    """The summary's sentences are added until the input is this long."""
-    story_tokens: int = 70
-    headline_tokens: int = 28
-
-
-RECIPES = {"t5": Recipe("Write a short title.", enough_characters=100, story_tokens=64, headline_tokens=26)}
+RECIPES = {"t5": Recipe(instruction="Write a short title.", enough_characters=100, story_tokens=64, headline_tokens=26)}
 """By model family. PEGASUS strays from very short input, so the others read all that fits."""
+
+
+def training_record(config: Any) -> Trained | None:
+    try:
+        return Trained.model_validate(record) if (record := getattr(config, CONFIG_KEY, None)) else None
+    except ValidationError as error:
+        raise CannotRun(f"this release cannot read the model's record of its training: {describe(error)}") from None
+
+
+def recipe_of(config: Any) -> Recipe:
+    record = training_record(config)
+    return record.recipe if record and record.recipe else RECIPES.get(config.model_type, Recipe())
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +43,10 @@ class Prompt:
     text: str
     """As much of the story as the model reads."""
     source: Source
+
+    @property
+    def tokens(self) -> int:
+        return len(self.source.tokens)
 
 
 class Prompter:
@@ -53,7 +63,9 @@ class Prompter:
         self.longest_source = min(recipe.story_tokens + frame, positions or recipe.story_tokens + frame)
         self._story_tokens = self.longest_source - frame
         self.most_own_tokens = _OWN_TOKENS_PER_STORY_TOKEN * self._story_tokens
-        self.vocabulary = Vocabulary(self._encode, self._tokenizer.decode, self._special, self._end)
+        self.vocabulary = Vocabulary(
+            self._encode, self._tokenizer.decode, self._special, self._end, recipe.house_words or ()
+        )
 
     def input_text(self, request: Request) -> str | None:
         """None for what must not go to the model."""
@@ -62,13 +74,17 @@ class Prompter:
         text = ""
         for sentence in request.summary():
             text = f"{text} {sentence}" if text else sentence
-            if len(text) >= self._recipe.enough_characters:
+            if len(text) >= (self._recipe.enough_characters or _MOST_INPUT_CHARACTERS):
                 break
         return without_codes(text[:_MOST_INPUT_CHARACTERS]) or None
 
     def prompts(self, texts: Sequence[str]) -> list[Prompt]:
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
         return [self._prompt(text, encoding) for text, encoding in zip(texts, encodings, strict=True)]
+
+    def target(self, headline: str) -> list[int]:
+        """The tokens by which a model would write it."""
+        return [*self._encode(headline), self._end]
 
     def headline(self, tokens: list[int]) -> str:
         """The first sentence. If the model was stopped in the middle of it, an ellipsis says so."""

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stream.text.facts.lexicon import HEADLINE_WORDS, lemma, present_tense
@@ -40,11 +40,17 @@ class _Spellings(NamedTuple):
 
 class Vocabulary:
     def __init__(
-        self, encode: Callable[[str], list[int]], decode: Callable[[list[int]], str], special: frozenset[int], end: int
+        self,
+        encode: Callable[[str], list[int]],
+        decode: Callable[[list[int]], str],
+        special: frozenset[int],
+        end: int,
+        house_words: Sequence[str],
     ) -> None:
         self._encode, self._special = encode, special
         self._piece = functools.cache(lambda token: decode([token]))
-        self.general = sorted(self._everyday_tokens() - special | {end})
+        house_tokens = {token for word in house_words for token in encode(f" {word}")}
+        self.general = sorted((self._everyday_tokens() | house_tokens) - special | {end})
         self._general = frozenset(self.general)
         self._spellings = functools.lru_cache(1 << 14)(self._spell)
 

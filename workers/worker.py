@@ -1,4 +1,4 @@
-"""A worker: one model, shared by a thread for each lane."""
+"""A worker: its models, shared by a thread for each lane."""
 
 import functools
 import logging
@@ -18,9 +18,9 @@ from stream.runtime.kafka import Cluster
 from stream.runtime.redis_client import redis_client
 
 from .cache import Cache
-from .enricher import Enricher, enricher_for
+from .enricher import Enricher
 from .lane import LaneWorker
-from .model_thread import load_model, running
+from .models import Models
 
 _RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2, 30
 
@@ -33,17 +33,17 @@ def run_worker(
     """Runs until `stop` is set, and calls `beat` for as long as the model and every lane are turning."""
     # Within its deadline a story waits out the batch in progress, and then its own.
     batch_seconds = min(settings.latency_budget, (settings.deadline or math.inf) / 2)
-    with running(load_model(settings), batch_seconds) as model, ThreadPoolExecutor(len(lanes)) as threads:
+    with Models.load(settings).running(batch_seconds) as models, ThreadPoolExecutor(len(lanes)) as threads:
         keepers = []
         for lane in lanes:
             cache = Cache(redis_client(settings.redis), settings.cache_seconds) if settings.redis else None
-            enricher = enricher_for(model, cache, LANES.index(lane), settings.deadline if lane == "live" else None)
+            enricher = models.enricher(cache, LANES.index(lane), settings.deadline if lane == "live" else None)
             keepers.append(_LaneKeeper(cluster, Topics.of(settings.prefix, lane), enricher, settings.exactly_once))
         results = [threads.submit(keeper.run, stop) for keeper in keepers]
         while not stop.wait(0.1):
             if any(result.done() for result in results):
                 stop.set()
-            elif all(keeper.turning for keeper in keepers) and not (model and model.hung):
+            elif all(keeper.turning for keeper in keepers) and not models.hung:
                 beat()
         for result in results:
             result.result()

@@ -41,7 +41,9 @@ class Reading:
             if scope == "text":
                 text = f"{headline}\n{self.record.body or ''}"
             else:
-                text = "\n".join(self.record.summary) if scope == "summary" and self.record.summary else headline
+                text = (
+                    "\n".join(self.record.own_sentences()) if scope == "summary" and self.record.summary else headline
+                )
             self._tokens[scope] = tokens_of(text.casefold())
         return self._tokens[scope]
 

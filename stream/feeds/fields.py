@@ -85,10 +85,13 @@ def has_text(record: Record) -> bool:
     return bool(named) or any(isinstance(value, str) and _holds_text(value) for value in record.values())
 
 
-def reference_summary(record: Record) -> str:
-    found = next(filter(None, (_at(record, name) for name in _REFERENCE_NAMES)), "")
-    sentences = found if isinstance(found, list) else [found]
-    return "\n".join(sentence for sentence in sentences if isinstance(sentence, str)).strip()
+def reference_summaries(record: Record) -> tuple[str, ...]:
+    """Each is a text or a list of sentences."""
+    several = _at(record, "summaries")
+    first = next(filter(None, (_at(record, name) for name in _REFERENCE_NAMES)), "")
+    parts = [one if isinstance(one, list) else [one] for one in (several if isinstance(several, list) else [first])]
+    texts = ("\n".join(sentence for sentence in sentences if isinstance(sentence, str)).strip() for sentences in parts)
+    return tuple(filter(None, texts))
 
 
 def _is_empty(value: Any) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from schemas.settings import Settings
 from schemas.story import MAX_STORY_BYTES, Story
 
-from .items import Entry, attempt
+from .items import Entry, Item, attempt
 from .plain_text import text_in
 from .records import read_whole
 from .streams import take
@@ -28,13 +28,17 @@ def folder_of(name: str) -> str:
     return Path(name).absolute().parent.name
 
 
-def gold_summary(report: str) -> str:
-    """The first that is not blank, of the report with this name in a folder or an archive."""
+def references_of(item: Item) -> list[str]:
+    """A data set's summaries of the story: those in its record, or those beside its report."""
+    return list(item.references) or _gold_summaries(item.where)
+
+
+def _gold_summaries(report: str) -> list[str]:
     if folder_of(report) != REPORTS:
-        return ""
+        return []
     folder = Path(report).absolute().parent.with_name(SUMMARIES)
     on_disk = next(path for path in (folder, *folder.parents) if path.exists())
-    return _summaries_in(on_disk).get(folder / _id_of(report), "") if on_disk == folder or on_disk.is_file() else ""
+    return _summaries_in(on_disk).get(folder / _id_of(report), []) if on_disk == folder or on_disk.is_file() else []
 
 
 def _id_of(name: str) -> str:
@@ -42,7 +46,7 @@ def _id_of(name: str) -> str:
 
 
 @functools.lru_cache(1)
-def _summaries_in(path: Path) -> dict[Path, str]:
+def _summaries_in(path: Path) -> dict[Path, list[str]]:
     found: dict[Path, list[tuple[str, str]]] = {}
     for member in Walk().members(path):
         file = Path(member.name)
@@ -50,4 +54,4 @@ def _summaries_in(path: Path) -> dict[Path, str]:
             summary = attempt(lambda chunks: Story(body=text_in(take(chunks, MAX_STORY_BYTES))), member.chunks)
             if isinstance(summary, Story):
                 found.setdefault(file.with_name(name[1]), []).append((file.name, summary.body))
-    return {report: min(summaries)[1] for report, summaries in found.items()}
+    return {report: [text for _, text in sorted(summaries)] for report, summaries in found.items()}

@@ -24,8 +24,8 @@ class Item:
     """The record as its file has it."""
     published_at: datetime | None = None
     """When it became public: for a story that was under embargo, at the embargo's end."""
-    reference: str = ""
-    """A data set's own summary of the story, for scoring."""
+    references: tuple[str, ...] = ()
+    """A data set's own summaries of the story, for scoring."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Entry:
     line: int | None
     original: bytes
     outcome: Outcome
-    reference: str = ""
+    references: tuple[str, ...] = ()
     size_and_hash: tuple[int, str] | None = None
     """Of the whole record, where `original` is only its start."""
 
@@ -63,7 +63,7 @@ def to_item(entry: Entry, where: str) -> Item | DeadLetter | Skipped:
         value = outcome.to_json()
         if len(value) <= MAX_STORY_BYTES:
             public_at = outcome.public_at(datetime.now(UTC))
-            return Item(where, outcome.id.encode(), value, entry.original, public_at, entry.reference)
+            return Item(where, outcome.id.encode(), value, entry.original, public_at, entry.references)
         outcome = Rejected.too_large("the story", len(value), MAX_STORY_BYTES)
     if isinstance(outcome, Skipped):
         return outcome

@@ -11,7 +11,7 @@ from schemas.settings import Settings
 from schemas.story import MAX_STORY_BYTES
 from stream.runtime.errors import Rejected
 
-from .fields import reference_summary
+from .fields import reference_summaries
 from .items import Entry, attempt
 from .json_objects import split_objects
 from .json_records import LIST_NAMES, Parser, enveloped, parse_record, records_in
@@ -45,8 +45,8 @@ def _read(pieces: Pieces, settings: Settings, parser: Parser | None, filler: byt
             return
         for record in records:
             original = data if len(records) == 1 else to_json(record)
-            reference = reference_summary(record) if isinstance(record, dict) else ""
-            yield Entry(line, original, attempt(parse_record, record, settings, parser), reference)
+            references = reference_summaries(record) if isinstance(record, dict) else ()
+            yield Entry(line, original, attempt(parse_record, record, settings, parser), references)
 
     return read_records(pieces, entries)
 

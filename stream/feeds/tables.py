@@ -63,7 +63,7 @@ def read(member: Member, settings: Settings) -> Iterator[Entry]:
             continue
         in_step, original = True, lines.accept()
         row = {name: with_line_feeds(cell).strip() for name, cell in zip(header.names, cells, strict=False)}
-        yield Entry(line, original, attempt(_parse, row, original, settings), fields.reference_summary(row))
+        yield Entry(line, original, attempt(_parse, row, original, settings), fields.reference_summaries(row))
 
 
 def _parse(row: dict[str, str], original: bytes, settings: Settings) -> Story:

@@ -22,12 +22,14 @@ DEAD_LETTERS = Counter("wiredesk_dead_letters", "Dead letters written.", ["lane"
 REPEATS = Counter("wiredesk_repeats", "Requests that an agent sent again, and a worker dropped.", ["lane"])
 RECORDS = Counter("wiredesk_records", "Enriched records, by the origin of the headline.", ["lane", "origin"])
 CACHE = Counter("wiredesk_cache_lookups", "Lookups of a headline: hit or miss.", ["result"])
-GIVEN_UP = Counter("wiredesk_model_skipped", "Inputs that got no model's answer: deadline or error.", ["cause"])
+GIVEN_UP = Counter(
+    "wiredesk_model_skipped", "Inputs that got no model's answer: deadline, error or extractor.", ["cause"]
+)
 STAGE_SECONDS = Histogram(
     "wiredesk_stage_seconds", "A record's time in extract, queue and generate.", ["lane", "stage"], buckets=_SECONDS
 )
-BATCH_STORIES = Histogram("wiredesk_batch_stories", "Stories in a batch of the model.", buckets=_SIZES)
-BATCH_SECONDS = Histogram("wiredesk_batch_seconds", "The time of a batch of the model.", buckets=_SECONDS)
+BATCH_STORIES = Histogram("wiredesk_batch_stories", "Stories in a batch of a model.", ["model"], buckets=_SIZES)
+BATCH_SECONDS = Histogram("wiredesk_batch_seconds", "The time of a batch of a model.", ["model"], buckets=_SECONDS)
 LANE_RESTARTS = Counter("wiredesk_lane_restarts", "Times that a worker's lane went back to its commit.", ["lane"])
 REDIS_ERRORS = Counter("wiredesk_redis_errors", "Calls to Redis that failed.", ["role"])
 ALERTS = Counter("wiredesk_alerts", "Alerts published: match or retraction.", ["lane", "kind"])

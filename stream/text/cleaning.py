@@ -3,6 +3,7 @@
 from .characters import decode_entities, without_controls
 from .furniture import without_furniture
 from .markup import marked_up_paragraphs
+from .pages import without_page_furniture
 from .paragraphs import Paragraph
 from .roles import assign_roles
 from .tags import find_markup
@@ -34,4 +35,4 @@ def text_of(paragraphs: list[Paragraph]) -> str:
 def _paragraphs(body: str) -> list[Paragraph]:
     if markup := find_markup(body):
         return marked_up_paragraphs(body, markup)
-    return plain_paragraphs(without_controls(decode_entities(body)))
+    return plain_paragraphs(without_page_furniture(without_controls(decode_entities(body))))

@@ -61,7 +61,7 @@ def test_metrics_count_what_happened(served, kafka):
     assert [metric(port, "cache_lookups_total", result=result) for result in ("hit", "miss")] == [1, 1]
     assert metric(port, "dead_letters_total", stage="agent", reason="undecodable", **live) == 1
     assert metric(port, "stage_seconds_count", stage="queue", **live) == 4
-    assert metric(port, "batch_stories_count") >= 1
+    assert metric(port, "batch_stories_count", model="google/flan-t5-small") >= 1
     ages = [metric(port, "last_input_age_seconds", role="agent", lane=lane) for lane in ("live", "replay")]
     assert 0 < ages[0] < ages[1]
 

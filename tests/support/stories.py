@@ -6,8 +6,8 @@ from stream.prepare import prepare
 SETTINGS = Settings()
 
 
-def request_for(**fields):
-    return prepare(Story(**fields), SETTINGS, Position(partition=0, offset=0))
+def request_for(settings=SETTINGS, **fields):
+    return prepare(Story(**fields), settings, Position(partition=0, offset=0))
 
 
 def numbered(number):

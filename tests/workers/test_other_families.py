@@ -10,7 +10,8 @@ from stream.feeds.files import Inputs
 from tests.support.data import EXAMPLES
 from tests.support.models import CONFIGS, TINY, random_model
 from wiredesk.local.summarize import summarize
-from workers.model import HeadlineModel
+from workers.headline_model import HeadlineModel
+from workers.models import Models
 
 
 @pytest.fixture
@@ -38,5 +39,5 @@ def test_it_reads_its_own_tokens_and_gives_records(family, request):
         model.prompter.prompts([text])[0].source.tokens
         == transformers.AutoTokenizer.from_pretrained(folder)(text).input_ids
     )
-    records = list(summarize(list(Inputs([EXAMPLES], settings))[:2], settings, model))
+    records = list(summarize(list(Inputs([EXAMPLES], settings))[:2], settings, Models(model, None)))
     assert [(record.id, record.model) for record in records] == [("halvern-q3", folder), ("norvale-bid", folder)]

@@ -11,7 +11,7 @@ from stream.runtime.errors import CannotRun
 from tests.support.commands import wiredesk
 from tests.support.data import EXAMPLES, examples, json_lines
 from tests.support.models import TINY, save_pegasus
-from workers.model import HeadlineModel
+from workers.headline_model import HeadlineModel
 
 STORY = "Acme Plc said profit rose 12% to £4.1 million. Its shares gained in early trade."
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import alerts, dead, deployment, evaluate, files, replay, schema
+from . import alerts, dead, deployment, evaluate, files, replay, schema, train
 
 app = typer.Typer(
     help="Turns financial news into summaries and checked headlines.",
@@ -28,6 +28,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(dead.app, name="dead")
+app.add_typer(train.app, name="train")
 
 
 @app.callback()

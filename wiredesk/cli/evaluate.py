@@ -26,7 +26,7 @@ def evaluate(
     models: Annotated[list[str] | None, Option("--model", help="As for `run`. Repeat it to compare.")] = None,
     extractors: Annotated[list[str] | None, Option("--extractor", help="As for `run`. Repeat it to compare.")] = None,
     bertscore: Annotated[bool, Option("--bertscore", help="Also compute BERTScore.")] = False,
-    bertscore_model: str = "FacebookAI/roberta-large",
+    bertscore_model: opt.BertScoreModel = opt.BERTSCORE_MODEL,
     limit: Annotated[int | None, Option(min=1, help="Score only the first so many stories.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write each output and reference here.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,

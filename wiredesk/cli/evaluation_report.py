@@ -16,12 +16,11 @@ from schemas.records import DeadLetter
 from schemas.settings import Settings
 from stream.feeds.files import Inputs
 from stream.runtime.errors import CannotRun
-from stream.text.cleaning import clean_line
 from wiredesk.evaluation.examples import Example, Task, to_example
-from wiredesk.evaluation.scores import Estimate, Scores, load_bertscore, score
+from wiredesk.evaluation.scores import MEASURES, Estimate, Scores, load_bertscore, score
 from wiredesk.evaluation.systems import Output, systems
 
-_REJECTIONS_SHOWN = 10
+from .report import name_rejections
 
 
 def report_evaluation(
@@ -44,21 +43,18 @@ def report_evaluation(
             system.outputs, escape(label), len(examples), console=errors, transient=True, disable=not errors.is_terminal
         )
         outputs: list[Output] = []
-        references: list[str] = []
+        references: list[list[str]] = []
         for outcome, example in zip(outcomes, examples, strict=True):
             if isinstance(outcome, DeadLetter):
                 rejected[outcome.source] = outcome.detail
                 continue
             outputs.append(outcome)
-            references.append(example.reference)
-            row = {"id": outcome.id, "output": outcome.text, "origin": outcome.origin, "reference": example.reference}
+            references.append(example.references)
+            row = {"id": outcome.id, "output": outcome.text, "origin": outcome.origin, "references": example.references}
             lines.append(json.dumps(row | {"model": system.model, "extractor": system.extractor}) + "\n")
         if outputs:
             results.append(score(system, outputs, references, bertscore))
-    for source, detail in list(rejected.items())[:_REJECTIONS_SHOWN]:
-        print(clean_line(f"{source}: {detail}"), file=sys.stderr)
-    if rejected:
-        print(f"{len(rejected):,} records were left out", file=sys.stderr)
+    name_rejections(rejected)
     if not results:
         raise CannotRun(f"there is no story with a reference {task} to score")
     if output:
@@ -98,12 +94,7 @@ def _table(results: list[Scores]) -> Table:
     for result in results:
         table.add_column(Text("\n".join(filter(None, [result.model, result.extractor]))), overflow="fold")
     table.add_row("stories", *(f"{result.stories:,}" for result in results))
-    for label, name in [
-        ("ROUGE-1", "rouge1"),
-        ("ROUGE-2", "rouge2"),
-        ("ROUGE-L", "rougeL"),
-        ("BERTScore", "bertscore"),
-    ]:
+    for name, label in MEASURES.items():
         if getattr(results[0], name):
             table.add_row(label, *(cell(getattr(result, name)) for result in results))
     for origin in dict.fromkeys(origin for result in results for origin in result.origins):

@@ -29,6 +29,8 @@ Speed = Annotated[float | None, Option(help="Keep the archive's rhythm, this man
 MaxGap = Annotated[float | None, Option(help="The longest wait between two stories.", metavar="SECONDS")]
 Since = Annotated[str | None, Option("--from", help="The first date or time, in --timezone or else UTC.")]
 Until = Annotated[str | None, Option("--to", help="The last date or time.")]
+BertScoreModel = Annotated[str, Option(help="One for which bert-score has a baseline.")]
+BERTSCORE_MODEL = "FacebookAI/roberta-large"
 
 _CONFIG = {"config": Annotated[Path | None, Option(help="A TOML file of settings.", envvar="WIREDESK_CONFIG")]}
 READING = {
@@ -52,12 +54,21 @@ CHOICES = {
     "model": Annotated[
         str | None, Option(help="pegasus, base, small, a hub name, a folder or none. Default: by the device.")
     ],
-    "extractor": Annotated[str | None, Option(help="lead or textrank. Default: lead.")],
+    "extractor": Annotated[
+        str | None, Option(help="auto, lead, random, textrank, lexrank, presumm or pointer. Default: auto.")
+    ],
+}
+DEVICE = {"device": Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N. Default: auto.")]}
+EXTRACTING = {
+    "k": Annotated[int | None, Option("--k", help="Sentences in a summary. Default: 3.")],
+    "max_words": Annotated[int | None, Option(help="In a long document's summary. Default: 1000.")],
+    "rewriter": Annotated[str | None, Option(help="For pointer: a folder, a hub name or none. Default: its own.")],
+    "extractor_model": Annotated[str | None, Option(help="The folder of a trained extractor.", metavar="DIR")],
 }
 TUNING = {
-    "device": Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N. Default: auto.")],
+    **DEVICE,
     "beams": Annotated[int | None, Option(help="The width of the beam search. Default: 1.")],
-    "k": Annotated[int | None, Option("--k", help="Sentences in a summary. Default: 3.")],
+    **EXTRACTING,
 }
 RULES = {"rules": Annotated[Path | None, Option(help="The alert rules, as TOML.")]}
 SYMBOLS = {"symbols": Annotated[Path | None, Option(help="A table of names and aliases for each ticker.")]}

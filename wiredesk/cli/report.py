@@ -1,5 +1,6 @@
 """Progress and totals, on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import Self
@@ -12,6 +13,16 @@ from schemas.records import DeadLetter
 from stream.feeds.files import Inputs
 from stream.replay.timeline import Timeline
 from stream.text.cleaning import clean_line
+
+_REJECTIONS_SHOWN = 10
+
+
+def name_rejections(details: dict[str, str]) -> None:
+    """For a command that writes no dead letters."""
+    for source, detail in list(details.items())[:_REJECTIONS_SHOWN]:
+        print(clean_line(f"{source}: {detail}"), file=sys.stderr)
+    if details:
+        print(f"{len(details):,} records were left out", file=sys.stderr)
 
 
 class _Bar(Progress):

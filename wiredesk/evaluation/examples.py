@@ -5,7 +5,7 @@ from typing import Literal
 
 from schemas.records import DeadLetter
 from schemas.story import Story
-from stream.feeds.fns import gold_summary
+from stream.feeds.fns import references_of
 from stream.feeds.items import Item
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
@@ -19,19 +19,17 @@ Task = Literal["headline", "summary"]
 class Example:
     item: Item
     """The story with no headline, so that no fallback can return the reference."""
-    reference: str
+    references: list[str]
 
 
 def to_example(item: Item | DeadLetter, task: Task) -> Example | DeadLetter:
     if isinstance(item, DeadLetter):
         return item
     story = Story.model_validate_json(item.value)
-    if task == "headline":
-        reference = without_codes(clean_headline(story.headline))
-    else:
-        reference = item.reference or gold_summary(item.where)
-    if not (reference and story.body.strip() and story.status == "usable"):
+    given = [without_codes(clean_headline(story.headline))] if task == "headline" else references_of(item)
+    references = [reference for reference in given if reference.strip()]
+    if not (references and story.body.strip() and story.status == "usable"):
         rejection = Rejected("invalid", f"scoring needs a usable story with a body and a reference {task}")
         return dead_letter(rejection, "reader", item.where, item.original)
     withheld = story.model_copy(update={"headline": ""}).to_json()
-    return Example(Item(item.where, item.key, withheld, withheld), reference)
+    return Example(Item(item.where, item.key, withheld, withheld), references)

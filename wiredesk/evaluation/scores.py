@@ -1,6 +1,7 @@
 """The measures."""
 
 import functools
+import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import resources
@@ -10,15 +11,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 from rouge_score.rouge_scorer import RougeScorer
+from rouge_score.tokenizers import DefaultTokenizer
 
 from stream.runtime.errors import CannotRun
 from stream.text.facts.amounts import unsupported_figure
 from stream.text.facts.passage import Passage
 from stream.text.tickers import without_codes
 
+from .skip_bigrams import rouge_su4
 from .systems import Output, System
 
-ROUGE = ("rouge1", "rouge2", "rougeL")
+MEASURES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "rougeSU4": "ROUGE-SU4",
+    "bertscore": "BERTScore",
+}
 _RESAMPLES = 1000
 
 PairScorer = Callable[[Sequence[str], Sequence[str]], ArrayLike]
@@ -45,16 +54,35 @@ class Scores(BaseModel):
     rouge1: Estimate
     rouge2: Estimate
     rougeL: Estimate
+    rougeSU4: Estimate
     bertscore: Estimate | None
     origins: dict[str, float]
     unsupported_figures: float
     """The share of outputs that hold a figure which the fact check cannot find in their story."""
 
 
-def score(system: System, outputs: Sequence[Output], references: Sequence[str], bertscore: PairScorer | None) -> Scores:
-    texts, scorer = [output.text for output in outputs], RougeScorer(ROUGE, use_stemmer=True)
-    rouge = [scorer.score(reference, text) for reference, text in zip(references, texts, strict=True)]
-    rouge1, rouge2, rouge_l = (Estimate.of([pair[name].fmeasure for pair in rouge]) for name in ROUGE)
+class _Tokenizer(DefaultTokenizer):  # type: ignore[misc]
+    """rouge-score's own, with stemming. That is most of its time, so each word is stemmed once."""
+
+    def __init__(self) -> None:
+        super().__init__(use_stemmer=True)
+        self._stemmer.stem = functools.cache(self._stemmer.stem)
+
+
+def score(
+    system: System, outputs: Sequence[Output], references: Sequence[Sequence[str]], bertscore: PairScorer | None
+) -> Scores:
+    """A story with several references gets the mean of its scores against each."""
+    tokenizer = _Tokenizer()
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], tokenizer=tokenizer)
+    pairs = [(output.text, reference) for output, own in zip(outputs, references, strict=True) for reference in own]
+    counts = np.array([len(own) for own in references])
+
+    def estimate(of_pairs: ArrayLike) -> Estimate:
+        return Estimate.of(np.add.reduceat(np.asarray(of_pairs), counts.cumsum() - counts) / counts)
+
+    rouge = [scorer.score(reference, text) for text, reference in pairs]
+    rouge1, rouge2, rouge_l = (estimate([pair[name].fmeasure for pair in rouge]) for name in scorer.rouge_types)
     origins = Counter(output.origin for output in outputs)
     return Scores(
         model=system.model,
@@ -63,7 +91,8 @@ def score(system: System, outputs: Sequence[Output], references: Sequence[str], 
         rouge1=rouge1,
         rouge2=rouge2,
         rougeL=rouge_l,
-        bertscore=Estimate.of(bertscore(texts, references)) if bertscore else None,
+        rougeSU4=estimate([rouge_su4(*map(tokenizer.tokenize, pair)) for pair in pairs]),
+        bertscore=estimate(bertscore(*zip(*pairs, strict=True))) if bertscore else None,
         origins={origin: round(count / len(outputs), 4) for origin, count in origins.most_common()},
         unsupported_figures=round(sum(map(_holds_unsupported_figure, outputs)) / len(outputs), 6),
     )
@@ -93,5 +122,6 @@ def load_bertscore(model: str) -> PairScorer:
 
 
 def _bertscore(scorer: Any, texts: Sequence[str], references: Sequence[str]) -> ArrayLike:
-    scorer.compute_idf(list(references))
-    return np.asarray(scorer.score(list(texts), list(references))[2])
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of new IDF weights, which we mean.
+        scorer.compute_idf(list(references))
+        return np.asarray(scorer.score(list(texts), list(references))[2], float)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from schemas.records import DeadLetter
 from schemas.settings import Settings
-from stream.prepare import get_ready
-from wiredesk.local.summarize import prepare_item, summarize
-from workers.model import HeadlineModel
-from workers.model_thread import load_model
+from wiredesk.local.summarize import summarize
+from workers.extractors.contract import load_extractor
+from workers.models import Models, load_model
 
 from .examples import Example, Task
 
@@ -32,31 +31,20 @@ def systems(examples: Sequence[Example], task: Task, variants: Sequence[Settings
     """Use up each system's outputs before asking for the next: only one model is in memory at a time."""
     model, loaded_for = None, None
     for settings in variants:
-        extractor = f"{settings.extractor}-{settings.k}"
-        if task == "summary":
-            get_ready(settings)
-            yield System(None, extractor, _summaries(examples, settings))
-            continue
-        if model is None or settings.model != loaded_for:
+        if task == "headline" and (model is None or settings.model != loaded_for):
             model = None
             model, loaded_for = load_model(settings), settings.model
-        yield System(model.name if model else None, extractor, _headlines(examples, settings, model))
+        outputs = _outputs(examples, task, settings, Models(model, load_extractor(settings)))
+        yield System(model.name if model else None, settings.extractor_name, outputs)
 
 
-def _summaries(examples: Sequence[Example], settings: Settings) -> Iterator[Output | DeadLetter]:
-    for offset, example in enumerate(examples):
-        request = prepare_item(example.item, offset, settings)
-        if isinstance(request, DeadLetter):
-            yield request
-        else:
-            yield Output(request.story.id, "\n".join(request.summary()), "extract", request.story.body)
-
-
-def _headlines(
-    examples: Sequence[Example], settings: Settings, model: HeadlineModel | None
+def _outputs(
+    examples: Sequence[Example], task: Task, settings: Settings, models: Models
 ) -> Iterator[Output | DeadLetter]:
-    for record in summarize((example.item for example in examples), settings, model):
+    for record in summarize((example.item for example in examples), settings, models):
         if isinstance(record, DeadLetter):
             yield record
+        elif task == "summary":
+            yield Output(record.id, "\n".join(record.summary), "extract", record.body or "")
         else:
             yield Output(record.id, record.headline or "", record.headline_origin or "", record.body or "")

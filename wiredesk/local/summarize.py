@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from schemas.records import DeadLetter, Enriched, Position, Request
 from schemas.settings import Settings
@@ -12,13 +11,10 @@ from stream.feeds.items import Item
 from stream.prepare import get_ready, prepare
 from stream.runtime.dead_letters import dead_letter
 from stream.runtime.errors import Rejected
-from workers.enricher import Enricher, Ticket, enricher_for
-from workers.model_thread import load_model, running
+from workers.enricher import Enricher, Ticket
+from workers.models import Models
 
 from .read_ahead import ReadAhead
-
-if TYPE_CHECKING:
-    from workers.model import HeadlineModel
 
 _MOST_ITEMS_AT_ONCE = 256
 _MOST_BYTES_HELD = 16 << 20
@@ -35,12 +31,12 @@ class _Pending:
 
 
 def summarize(
-    items: Iterable[Item | DeadLetter], settings: Settings, model: "HeadlineModel | None" = None
+    items: Iterable[Item | DeadLetter], settings: Settings, models: Models | None = None
 ) -> Generator[Enriched | DeadLetter, None, None]:
     """Each item's outcome, in input order."""
     get_ready(settings)
-    with running(model or load_model(settings)) as thread:
-        enricher, source = enricher_for(thread), ReadAhead(items)
+    with (models or Models.load(settings)).running() as threads:
+        enricher, source = threads.enricher(), ReadAhead(items)
         pending: deque[_Pending] = deque()
         offset = held = 0
         while pending or not source.exhausted:

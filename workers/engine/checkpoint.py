@@ -28,8 +28,7 @@ class Checkpoint:
 
     @classmethod
     def open(cls, name: str) -> "Checkpoint":
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        quieten_transformers()
         model, report = transformers.AutoModelForSeq2SeqLM.from_pretrained(
             name, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
         )
@@ -51,6 +50,11 @@ class Checkpoint:
     def generator(self, operations: Operations, decoding: Decoding) -> Generator:
         kind = NativeGenerator if is_native(self.model.config) else GenericGenerator
         return HalvingGenerator(kind(self.model, operations, decoding))
+
+
+def quieten_transformers() -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
 
 
 def _digest(folder: Path) -> str:

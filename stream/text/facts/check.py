@@ -19,7 +19,6 @@ class Fault(NamedTuple):
 
 
 _CHECKS: tuple[tuple[FaultKind, Callable[[Passage, Passage], str | None]], ...] = (
-    ("form", malformed),
     ("figure", unsupported_figure),
     ("name", unsupported_name),
     ("direction", reversed_direction),
@@ -29,6 +28,10 @@ _CHECKS: tuple[tuple[FaultKind, Callable[[Passage, Passage], str | None]], ...] 
 
 
 def first_fault(headline: Passage, story: Passage) -> Fault | None:
+    return Fault("form", detail) if (detail := malformed(headline, story)) else first_untruth(headline, story)
+
+
+def first_untruth(headline: Passage, story: Passage) -> Fault | None:
     for kind, check in _CHECKS:
         if detail := check(headline, story):
             return Fault(kind, detail)

@@ -14,12 +14,12 @@ DANGLING_WORDS = frozenset(
     which who whose""".split()
 )
 _ABBREVIATED_UNITS = frozenset("dlr dlrs pct mln bln cts".split())
-_FEWEST_WORDS = 3
+FEWEST_WORDS = 3
 
 
 def malformed(headline: Passage, story: Passage) -> str | None:
     text, words = headline.text, headline.bare_words
-    if len(words) < _FEWEST_WORDS:
+    if len(words) < FEWEST_WORDS:
         return "empty"
     if (
         text in story.text

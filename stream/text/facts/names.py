@@ -17,7 +17,8 @@ _SAME = [
     thailand,thai taiwan,taiwanese philippines,philippine,filipino ussr,soviet,soviets ukraine,ukrainian
     hungary,hungarian lebanon,lebanese afghanistan,afghan fed,federal_reserve ceo,chief_executive cfo,chief_financial
     ipo,public_offering gm,general_motors
-    usda,agriculture_department qtr,quarter qtly,qtrly,quarterly govt,government intl,international
+    usda,agriculture_department qtr,quarter,qtly,qtrly,quarterly fy,fiscal,full_year,the_year
+    eps,per_share,per_diluted_share ffo,funds_from_operations govt,government intl,international
     corp,corporation inc,incorporated co,company ltd,limited""".split()
 ] + [[month, month[:3], month[:4]] for month in MONTHS if len(month) > 4]
 _ALIASES = {name: {other.replace("_", " ") for other in group} for group in _SAME for name in group}

@@ -132,17 +132,18 @@ def test_fns_reports_are_stories_and_gold_summaries_their_references(tmp_path, p
         "annual_reports/17.txt": b"Annual report\n\nProfit rose.",
         "gold_summaries/17_1.txt": b" \n",
         "gold_summaries/17_2.txt": b"Profit rose.",
+        "gold_summaries/17_3.txt": b"It rose.",
         "gold_summaries/170_1.txt": b"Another firm's.",
     }
     path = saved(tmp_path, files) if packing == "folder" else saved(tmp_path, {"a.zip": zipped(files)}) / "a.zip"
     (item,) = Inputs([path], Settings())
     assert (item.key, json.loads(item.value)["body"]) == (b"17", "Annual report\n\nProfit rose.")
-    assert to_example(item, "summary").reference == "Profit rose."
+    assert to_example(item, "summary").references == ["Profit rose.", "It rose."]
 
 
 def test_a_tables_summary_is_its_reference(tmp_path):
     (item,) = Inputs([saved(tmp_path, {"a.csv": b"article,highlights\nProfit rose.,Up\n"})], Settings())
-    assert to_example(item, "summary").reference == "Up"
+    assert to_example(item, "summary").references == ["Up"]
 
 
 @pytest.mark.parametrize("pack", [tarred, zipped])

@@ -106,7 +106,7 @@ def test_data_sets_keep_their_summary_out_of_the_story(tmp_path, record, story):
     (tmp_path / "a.jsonl").write_text(json.dumps(record))
     (item,) = Inputs([tmp_path / "a.jsonl"], SETTINGS)
     assert json.loads(item.value).items() >= story.items()
-    assert (item.reference, b"Up" in item.value) == ("Up", False)
+    assert (item.references, b"Up" in item.value) == (("Up",), False)
 
 
 def test_the_format_can_be_forced(read):

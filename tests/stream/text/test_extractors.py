@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 import tracemalloc
@@ -5,7 +6,7 @@ import tracemalloc
 import networkx
 import pytest
 
-from stream.text.extractors import lead, textrank
+from stream.text.extractors import EXTRACTORS, lead, lexrank, textrank
 from stream.text.sentences import split_sentences
 
 
@@ -31,10 +32,31 @@ def test_textrank_agrees_with_pagerank_on_the_papers_graph(seed):
     assert textrank(text, split_sentences(text), 3) == sorted(sorted(ranks, key=ranks.get)[-3:])
 
 
-@pytest.mark.parametrize("extractor", [lead, textrank])
+@pytest.mark.parametrize("extractor", [lead, textrank, lexrank])
 @pytest.mark.parametrize(("text", "picked"), [("", []), ("One. Two.", [0, 1]), ("A\nB\n!\nD\nE", [0, 1, 2])])
 def test_short_or_unconnected_text_gives_its_first_sentences(extractor, text, picked):
     assert extractor(text, split_sentences(text), 3) == picked
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_lexrank_agrees_with_pagerank_on_the_papers_graph(seed):
+    words, text = document(seed, 15)
+    rarity = {word: math.log(15 / sum(word in other for other in words)) for one in words for word in one}
+    vectors = [[one.count(word) * weight for word, weight in rarity.items()] for one in words]
+    graph = networkx.empty_graph(15)
+    for (i, one), (j, other) in itertools.combinations(enumerate(vectors), 2):
+        if sum(x * y for x, y in zip(one, other, strict=True)) > 0.1 * math.hypot(*one) * math.hypot(*other):
+            graph.add_edge(i, j)
+    ranks = networkx.pagerank(graph, tol=1e-12, max_iter=500)
+    assert lexrank(text, split_sentences(text), 3) == sorted(sorted(ranks, key=lambda i: -round(ranks[i], 9))[:3])
+
+
+def test_random_picks_the_same_for_one_story_and_every_place_over_many():
+    texts = [document(seed, 6)[1] for seed in range(30)]
+    picks = [[EXTRACTORS["random"](text, split_sentences(text), 2) for text in texts] for _ in range(2)]
+    assert picks[0] == picks[1]
+    assert all(first < second for first, second in picks[0])
+    assert set(itertools.chain(*picks[0])) == set(range(6))
 
 
 def test_textrank_ranks_a_vast_vocabulary_in_little_memory():

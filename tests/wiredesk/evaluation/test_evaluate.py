@@ -6,6 +6,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from tests.support.commands import wiredesk
 from tests.support.data import EXAMPLES, json_lines
 from wiredesk.evaluation.scores import Estimate, load_bertscore, score
+from wiredesk.evaluation.skip_bigrams import rouge_su4
 from wiredesk.evaluation.systems import Output, System
 
 
@@ -32,7 +33,7 @@ def test_extractors_stand_side_by_side_with_rouge_scores_own_figures(tmp_path):
     scorer = RougeScorer(["rouge2"], use_stemmer=True)
     for system in report["systems"]:
         own = [
-            scorer.score(row["reference"], row["output"])["rouge2"].fmeasure
+            scorer.score(row["references"][0], row["output"])["rouge2"].fmeasure
             for row in rows
             if row["extractor"] == system["extractor"]
         ]
@@ -46,9 +47,25 @@ def test_summaries_are_scored_with_no_model(tmp_path):
     assert "1.000 (1.000 to 1.000)" in result.stdout
 
 
+def test_a_story_with_several_references_gets_the_mean_of_its_scores(tmp_path):
+    rows = [
+        {"text": "Profit rose. Sales fell.", "summaries": ["Profit rose.", ["Costs held."], "Zebra", "Quokka"]},
+        {"text": "Costs held. Sales fell.", "summary": "Costs held."},
+    ]
+    result = wiredesk("evaluate", write(tmp_path / "a.jsonl", rows), "--task", "summary", "--k", "1", "--json")
+    (system,) = json.loads(result.stdout)["systems"]
+    assert system["rouge1"]["mean"] == system["rougeSU4"]["mean"] == (1 / 4 + 1) / 2
+
+
+def test_su4_counts_words_and_pairs_with_at_most_four_words_between():
+    assert rouge_su4("police killed the gunman".split(), "police kill the gunman".split()) == (3 + 3) / (4 + 6)
+    assert rouge_su4("a 1 2 3 4 b".split(), ["a", "b"]) == 2 * 3 / (6 + 15 + 3)
+    assert rouge_su4("a 1 2 3 4 5 b".split(), ["a", "b"]) == 2 * 2 / (7 + 20 + 3)
+
+
 def test_unsupported_figures_are_counted():
     outputs = [Output("a", f"Acme pays {amount}", "model", "Acme paid 4.1 mln dlrs.") for amount in ("$4.1m", "$41m")]
-    assert score(System(None, "lead-3", iter(())), outputs, ["a", "b"], None).unsupported_figures == 0.5
+    assert score(System(None, "lead-3", iter(())), outputs, [["a"], ["b"]], None).unsupported_figures == 0.5
 
 
 def test_the_interval_is_that_of_a_mean():

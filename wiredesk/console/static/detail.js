@@ -30,11 +30,13 @@ function parts(row, newer, onSelect) {
       facts(record),
     ];
   }
+  const extracted = record.rewritten ? record.rewritten_from : record.summary;
   return [
     top,
     row.superseded && supersededWarning(newer, onSelect),
     headlines(record),
-    record.body && section("Story", prose("p", "body", ...highlighted(record.body, record.summary))),
+    record.rewritten && section("Summary, rewritten", prose("p", "body", record.summary.join("\n"))),
+    record.body && section("Story", prose("p", "body", ...highlighted(record.body, extracted))),
     record.figures.length && section("Figures", element("ul", "figures", ...record.figures.map(figure))),
     alerts(row),
     timings(record),

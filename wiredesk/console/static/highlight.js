@@ -6,7 +6,8 @@ import { element } from "./dom.js";
 export function highlighted(body, summary) {
   const pieces = [];
   let done = 0;
-  for (const sentence of summary) {
+  const inOrder = [...summary].sort((one, other) => body.indexOf(one) - body.indexOf(other));
+  for (const sentence of inOrder) {
     const start = body.indexOf(sentence, done);
     if (start < 0) continue;
     pieces.push(body.slice(done, start), element("mark", "", sentence));

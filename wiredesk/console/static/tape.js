@@ -3,7 +3,10 @@
 const MOST_ROWS = 3000;
 const MOST_CHARACTERS = 12e6;
 const MOST_ALERTS = 200;
-const NO_TEXT = { headline: null, wire_headline: null, headline_origin: null, body: null, summary: [], figures: [] };
+const NO_TEXT = {
+  headline: null, wire_headline: null, headline_origin: null, body: null,
+  summary: [], rewritten: false, rewritten_from: [], figures: [],
+};
 
 class Row {
   constructor(record, story, size, number) {

@@ -1,0 +1,35 @@
+"""Which quarter a sentence of a report speaks of. Alone in a summary, it would often not say."""
+
+import re
+from collections import Counter
+
+_QUARTER = re.compile(r"(?i)\b(?:(first|second|third|fourth)[ -](?:fiscal )?quarter|q([1-4])\b)")
+_NUMBERS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
+_SAMPLE = 12_000
+_A_YEAR_BEFORE = re.compile(r"(?i)year.(?:over|on).year|(?:last|prior|previous).(?:fiscal )?year|year.(?:ago|earlier)")
+_FORECAST = re.compile(r"(?i)\b(?:expect(?!ation)|guidance|outlook|anticipat|forecast|will\b)")
+_ANOTHER_TIME = re.compile(
+    r"(?i)\b(?:year|annual|fiscal|fy|half|months?\b|20\d\d|(?:next|last|prior|previous|coming|current) quarter)"
+)
+_COMPARISON = re.compile(r"\b(?:compared|versus|vs|from|than|over|since|into)\b.*")
+_SENTENCE_END = re.compile(r"\n|\. ")
+_CLEAR_SHARE = 0.7
+
+
+def reported_quarter(body: str) -> str | None:
+    """The one that the opening names far more often than any other, leaving forecasts and comparisons aside."""
+    told = (sentence for sentence in _SENTENCE_END.split(body[:_SAMPLE]) if not _FORECAST.search(sentence))
+    named = Counter(_name(found) for sentence in told for found in _QUARTER.finditer(_COMPARISON.sub("", sentence)))
+    return next((name for name, count in named.items() if count > max(1, _CLEAR_SHARE * named.total())), None)
+
+
+def with_quarter(sentence: str, reported: str | None) -> str:
+    """As in "Q3 quarter: Sales rose 4%.", unless the sentence may speak of a year or of what is to come."""
+    if named := set(map(_name, _QUARTER.finditer(_COMPARISON.sub("", sentence)))):
+        return f"{named.pop()} quarter: {sentence}" if len(named) == 1 else sentence
+    is_unsure = _FORECAST.search(sentence) or _ANOTHER_TIME.search(_A_YEAR_BEFORE.sub("", sentence))
+    return f"{reported} quarter: {sentence}" if reported and not is_unsure else sentence
+
+
+def _name(found: re.Match[str]) -> str:
+    return f"Q{found[2] or _NUMBERS[found[1].lower()]}"

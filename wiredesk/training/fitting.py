@@ -1,0 +1,227 @@
+"""The loop that every kind of training shares: transformers' Trainer, with validation, early stopping and resuming."""
+
+import contextlib
+import copy
+import ctypes
+import hashlib
+import json
+import math
+import platform
+import random
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from tqdm import tqdm
+
+from schemas.settings import Settings
+from schemas.trained import CONFIG_KEY, Trained
+from stream.runtime.errors import CannotRun
+from workers.engine.checkpoint import quieten_transformers
+from workers.loading import device_of, has_bfloat16
+
+Example = dict[str, Any]
+
+_FEWEST_EXAMPLES = 10
+_VALID_SHARE, _MOST_VALID = 0.05, 1000
+_MOST_STEPS_BETWEEN_CHECKS = 500
+_FEWEST_CHECKS_AN_EPOCH = 2
+_ALIKE_TOKENS = 8
+_NOT_OF_THE_JOB = "transformers_version", "_name_or_path"
+_UNFINISHED = "unfinished-"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: float
+    learning_rate: float
+    batch: int
+    seed: int
+    warmup: float = 0.03
+    weight_decay: float = 0.01
+    clip: float = 1
+    patience: int = 3
+    rewarded: bool = False
+    """The validation loss is minus a reward. If that does not rise, the weights stay as they were."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    examples: int
+    losses: list[float]
+    """On the held-out examples, from before the first step. Empty if the folder held this model already."""
+    rewarded: bool = False
+
+
+def training_device(settings: Settings) -> torch.device:
+    if (device := device_of(settings)).index:
+        raise CannotRun("training uses every GPU that it sees: choose with CUDA_VISIBLE_DEVICES, not --device")
+    return device
+
+
+def require_enough(stories: int) -> None:
+    if stories < _FEWEST_EXAMPLES:
+        raise CannotRun(f"only {stories} stories can be trained on, and it takes at least {_FEWEST_EXAMPLES}")
+
+
+def hold_out(examples: Sequence[tuple[float, Example]]) -> tuple[list[Example], list[Example]]:
+    """Those to train on, and those with the lowest lots, to validate on."""
+    lots = sorted({lot for lot, _ in examples})
+    require_enough(len(lots))
+    edge = lots[min(_MOST_VALID, math.ceil(len(lots) * _VALID_SHARE))]
+    return [one for lot, one in examples if lot >= edge], [one for lot, one in examples if lot < edge]
+
+
+def check_folder(folder: Path) -> None:
+    """Before any work. Training never writes over files that are not its own."""
+    if folder.exists() and _job_in(folder) is None and any(folder.iterdir()):
+        raise CannotRun(f"{folder} is not empty: give a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def fit(
+    model: Any,
+    tokenizer: Any,
+    record: Trained,
+    examples: Sequence[tuple[float, Example]],
+    collate: Callable[[list[Example]], Any],
+    schedule: Schedule,
+    device: torch.device,
+    folder: Path,
+) -> Outcome:
+    """Leaves the weights with the lowest validation loss in `folder`. The same job goes on where it was stopped."""
+    train, valid = hold_out(examples)
+    job = _job(record, schedule, model.config.to_json_string(), train, valid)
+    if _job_in(folder) not in (None, job):
+        raise CannotRun(f"{folder} holds a training with other stories or options: delete it, or give a new folder")
+    unfinished = folder / f"{_UNFINISHED}{job}"
+    if _job_in(folder) and not unfinished.exists():
+        return Outcome(len(train), [])
+    setattr(model.config, CONFIG_KEY, record.model_copy(update={"job": job}).model_dump(mode="json"))
+    quieten_transformers()
+    _keep_freed_memory()
+    at_first = copy.deepcopy(model.state_dict()) if schedule.rewarded else None
+    checkpoint = _last_whole_checkpoint(unfinished)
+    trainer = transformers.Trainer(
+        model,
+        _arguments(schedule, math.ceil(len(train) / schedule.batch), device, unfinished, fresh=not checkpoint),
+        lambda batches: collate([example for batch in batches for example in batch]),
+        _batches(train, schedule),
+        _batches(valid, schedule),
+        callbacks=[transformers.EarlyStoppingCallback(schedule.patience), _Progress(schedule.rewarded)],
+    )
+    trainer.remove_callback(transformers.PrinterCallback)
+    trainer.train(resume_from_checkpoint=checkpoint)
+    losses = [entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry]
+    has_learnt = min(losses[1:]) < losses[0]
+    if at_first and not has_learnt:
+        model.load_state_dict(at_first)
+    elif not has_learnt:
+        shutil.rmtree(unfinished)
+        raise CannotRun(f"the validation loss never fell below {losses[0]:.3f}: try a lower --learning-rate")
+    if tokenizer:
+        tokenizer.save_pretrained(folder)
+    model.save_pretrained(folder)
+    for weights in folder.glob("*.safetensors"):  # As written, a worker under another account could not read them.
+        shutil.copymode(folder / "config.json", weights)
+    shutil.rmtree(unfinished)
+    return Outcome(len(train), losses, schedule.rewarded)
+
+
+def _batches(examples: list[Example], schedule: Schedule) -> list[list[Example]]:
+    """Of like length, so that little is padding. The Trainer's own grouping draws another order when it resumes."""
+    shuffled = random.Random(schedule.seed).sample(examples, len(examples))
+    ordered = sorted(shuffled, key=lambda example: len(example["input_ids"]) // _ALIKE_TOKENS)
+    return [ordered[first : first + schedule.batch] for first in range(0, len(ordered), schedule.batch)]
+
+
+def _arguments(schedule: Schedule, steps: int, device: torch.device, folder: Path, fresh: bool) -> Any:
+    between = math.ceil(steps / max(_FEWEST_CHECKS_AN_EPOCH, math.ceil(steps / _MOST_STEPS_BETWEEN_CHECKS)))
+    return transformers.TrainingArguments(
+        str(folder),
+        per_device_train_batch_size=1,
+        per_device_eval_batch_size=1,
+        num_train_epochs=schedule.epochs,
+        learning_rate=schedule.learning_rate,
+        warmup_steps=schedule.warmup,
+        weight_decay=schedule.weight_decay,
+        max_grad_norm=schedule.clip,
+        seed=schedule.seed,
+        use_cpu=device.type == "cpu",
+        bf16=has_bfloat16(device),
+        eval_strategy="steps",
+        eval_steps=between,
+        eval_on_start=fresh,
+        prediction_loss_only=True,
+        save_steps=between,
+        save_total_limit=2,
+        load_best_model_at_end=True,
+        restore_callback_states_from_checkpoint=True,
+        remove_unused_columns=False,
+        dataloader_pin_memory=device.type == "cuda",
+        logging_strategy="no",
+        disable_tqdm=True,
+        report_to="none",
+    )
+
+
+def _keep_freed_memory() -> None:
+    """glibc would unmap each large tensor and fault it in again at the next step: a third of a CPU's time."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, most_mappings = ctypes.CDLL(None).mallopt, -1, -4
+        mallopt(trim_threshold, -1)
+        mallopt(most_mappings, 0)
+
+
+def _job(record: Trained, schedule: Schedule, config: str, *splits: list[Example]) -> str:
+    settings = {name: value for name, value in json.loads(config).items() if name not in _NOT_OF_THE_JOB}
+    digest = hashlib.sha256(json.dumps([record.model_dump(), asdict(schedule), settings]).encode())
+    for examples in splits:
+        for example in examples:
+            digest.update(json.dumps(example).encode())
+    return digest.hexdigest()[:16]
+
+
+def _job_in(folder: Path) -> str | None:
+    for unfinished in folder.glob(f"{_UNFINISHED}*"):
+        return unfinished.name.removeprefix(_UNFINISHED)
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        return str(json.loads((folder / "config.json").read_text())[CONFIG_KEY]["job"])
+    return None
+
+
+def _last_whole_checkpoint(folder: Path) -> str | None:
+    """The Trainer writes its state last, so a checkpoint without one was cut short."""
+    for state in sorted(folder.glob("checkpoint-*/trainer_state.json"), key=lambda path: -path.stat().st_mtime_ns):
+        with contextlib.suppress(ValueError):
+            json.loads(state.read_text())
+            return str(state.parent)
+    return None
+
+
+class _Progress(transformers.TrainerCallback):
+    """On standard error: a bar on a terminal, and a line for each validation."""
+
+    def __init__(self, rewarded: bool) -> None:
+        self._rewarded = rewarded
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar = tqdm(total=state.max_steps, initial=state.global_step, unit="step", leave=False, disable=None)
+        if state.global_step:
+            self._bar.write(f"resuming at step {state.global_step:,}", file=sys.stderr)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.update()
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **values: Any) -> None:
+        loss = values["metrics"]["eval_loss"]
+        measure = f"reward {-loss:.3f}" if self._rewarded else f"loss {loss:.3f}"
+        self._bar.write(f"step {state.global_step:,} of {state.max_steps:,}: validation {measure}", sys.stderr)
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.close()

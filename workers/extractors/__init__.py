@@ -1,0 +1,1 @@
+"""The extractors that are trained, and so run in workers."""
