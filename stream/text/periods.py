@@ -13,14 +13,14 @@ _ANOTHER_TIME = re.compile(
 )
 _COMPARISON = re.compile(r"\b(?:compared|versus|vs|from|than|over|since|into)\b.*")
 _SENTENCE_END = re.compile(r"\n|\. ")
-_CLEAR_SHARE = 0.7
+_FEW, _CLEAR_SHARE = 3, 0.7
 
 
 def reported_quarter(body: str) -> str | None:
     """The one that the opening names far more often than any other, leaving forecasts and comparisons aside."""
     told = (sentence for sentence in _SENTENCE_END.split(body[:_SAMPLE]) if not _FORECAST.search(sentence))
     named = Counter(_name(found) for sentence in told for found in _QUARTER.finditer(_COMPARISON.sub("", sentence)))
-    return next((name for name, count in named.items() if count > max(1, _CLEAR_SHARE * named.total())), None)
+    return next((name for name, count in named.items() if count > max(_FEW, _CLEAR_SHARE * named.total())), None)
 
 
 def with_quarter(sentence: str, reported: str | None) -> str:

@@ -145,7 +145,7 @@ def longform(
     files: opt.Files,
     output: Folder,
     width: Annotated[int, Option(min=8, max=2048, help="Of the LSTMs. The other sizes follow it.")] = 256,
-    epochs: Annotated[float, Option(callback=_positive, help="At most, of each network.")] = 20,
+    epochs: Annotated[float, Option(callback=_positive, help="At most. The LSTM rewriter has twice as many.")] = 8,
     learning_rate: Annotated[float, Option(callback=_positive, help="Reinforcement takes a tenth of it.")] = 1e-3,
     batch: Batch = 16,
     seed: Seed = 42,

@@ -1,6 +1,6 @@
 """`--extractor pointer`: the pointer network picks a long document's sentences, and a rewriter shortens them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import torch
 
 from schemas.records import Request
 from schemas.settings import NO_MODEL, Settings
+from stream.text.extractors.results import AMOUNT
 from stream.text.periods import reported_quarter, with_quarter
 
 from ..loading import device_of, open_trained
@@ -45,6 +46,12 @@ class Candidates:
         return with_quarter(self.sentences[index], self.quarter)
 
 
+def is_new(line: str, earlier: Collection[str]) -> bool:
+    """A report gives its main figures several times, in other words."""
+    amounts = set(AMOUNT.findall(line))
+    return line not in earlier and not (amounts and amounts <= set(AMOUNT.findall("\n".join(earlier))))
+
+
 class PointerExtractor:
     name, batch_stories = "pointer", 16
 
@@ -79,12 +86,12 @@ class PointerExtractor:
         return extract
 
     def _summary(self, candidates: Candidates, rewrites: dict[int, str | None]) -> Extract:
-        """In the pointer's order, each line once. Only a lone sentence may pass the most words."""
+        """In the pointer's order. Only a lone sentence may pass the most words."""
         lines: dict[str, int] = {}
         words = 0
         for index, rewrite in rewrites.items():
             line = rewrite or candidates.sentences[index]
-            if not lines or (line not in lines and words + len(line.split()) <= self._most_words):
+            if not lines or (is_new(line, lines) and words + len(line.split()) <= self._most_words):
                 lines[line], words = index, words + len(line.split())
         is_rewritten = any(rewrites[index] for index in lines.values())
         return Extract(

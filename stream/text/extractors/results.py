@@ -17,8 +17,9 @@ _FEWEST_WORDS, _SHARE_OF_WORDS = 40, 0.016
 _MOST_SHARED = 0.6
 
 _WORD = re.compile(r"[a-z]{2,}|\d[\d.,]*\d")
-_AMOUNT = re.compile(
-    r"[$£€¥] ?\d[\d.,]*+(?: ?(?:m|bn|million|billion)\b)?|\d[\d.,]*+ ?(?:%|p\b|pence|cents|per ?cent|m\b|[mb]illion)"
+AMOUNT = re.compile(
+    r"[$£€¥] ?\d(?:[.,]?\d)*+(?: ?(?:m|bn|million|billion)\b)?"
+    r"|(?<![\d.,])\d[\d.,]*+ ?(?:%|p\b|pence|cents|per ?cent|m\b|[mb]illion)"
 )
 _CUES = [
     (weight, frozenset(words.split()))
@@ -66,7 +67,7 @@ def results(text: str, sentences: list[Span], most_words: int) -> list[int]:
     for index in ranked[: 5 * math.ceil(enough)]:
         if words >= enough or (chosen and scores[index] <= 0):
             break
-        own, own_amounts = set(_WORD.findall(lower[index])) - FUNCTION_WORDS, set(_AMOUNT.findall(lower[index]))
+        own, own_amounts = set(_WORD.findall(lower[index])) - FUNCTION_WORDS, set(AMOUNT.findall(lower[index]))
         repeats = bool(own_amounts) and own_amounts <= amounts
         repeats = repeats or any(len(own & other) > _MOST_SHARED * len(own | other) for other in chosen.values())
         if not repeats and words + lengths[index] <= most_words:
@@ -80,7 +81,7 @@ def _scores(sentences: list[str]) -> list[float]:
     spread = Counter(word for bag in bags for word in bag)
     scores = []
     for place, (sentence, bag) in enumerate(zip(sentences, bags, strict=True)):
-        amounts, words = _AMOUNT.findall(sentence), sentence.count(" ") + 1
+        amounts, words = AMOUNT.findall(sentence), sentence.count(" ") + 1
         score = sum(weight for weight, cues in _CUES if not cues.isdisjoint(bag))
         score += 3 * bool(amounts) + 1.5 * any(not amount.endswith(("%", "cent")) for amount in amounts)
         score += sum(math.log(spread[word]) for word in bag) / (len(bag) + 4) / math.log(len(sentences) + 1)

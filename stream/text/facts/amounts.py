@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections.abc import Iterator
 
 from ..figures import Mention
 from ..units import DURATION_UNITS, MEASURES, MONEY, NUMBER_WORDS, ORDINAL_WORDS, unit_agrees
@@ -19,7 +20,7 @@ _ONE_DIGIT_TOLERANCE = 0.025  # 4.1 may become 4, but 7.75% not 8%.
 _OUT_OF = re.compile(r",? (?:[a-z]+,? ){0,2}(?:out of|of (?:its|the|their))(?: [a-z]+){0,3} ")
 _ROLE = re.compile(
     r"\b(?:(?P<ceiling>up to|as (?:much|many|high) as|maximum)|(?P<level>(?<!rights )to)"
-    r"|(?P<previous>from|vs\.?|versus|against|compared (?:with|to)|after)"
+    r"|(?P<previous>(?<!range )(?<!ranges )from|vs\.?|versus|against|compared (?:with|to)|after)"
     r"|(?P<change>by|up|down|rises?|rose|falls?|fell|gains|gained|drops|dropped|jumps|jumped|climbs|climbed))"
     r"(?: (?:an?|about|around|revised|record|loss|profit|of|provisional|preliminary|adjusted|seasonally"
     r"|nearly|almost|real))* $",
@@ -33,9 +34,14 @@ def unsupported_figure(headline: Passage, story: Passage) -> str | None:
     if _NUMBER_WORDS.isdisjoint(headline.vocabulary) and not _DIGIT.search(headline.text):
         return None
     for stated in headline.figures:
-        if not any(_agrees(headline, stated, story, source) for source in story.figures):
+        if not any(sources_of(headline, stated, story)):
             return headline.spelling(stated)
     return None
+
+
+def sources_of(headline: Passage, stated: Mention, story: Passage) -> Iterator[Mention]:
+    """The story's figures that a headline's may stand for."""
+    return (source for source in story.figures if _agrees(headline, stated, story, source))
 
 
 def with_story_amounts(headline: Passage, story: Passage) -> str:

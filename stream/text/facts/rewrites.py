@@ -4,6 +4,7 @@ import re
 
 from .check import Fault, first_untruth
 from .form import DANGLING_WORDS, FEWEST_WORDS
+from .measures import mismeasured_figure
 from .passage import Passage
 
 _REPEATED_RUN = 4
@@ -19,6 +20,10 @@ def rewrite_fault(rewrite: str, source: str) -> Fault | None:
     is_whole = len(words) >= FEWEST_WORDS and words[-1] not in _DANGLING and _WHOLE.fullmatch(rewrite)
     if not is_whole or rewrite.count("(") != rewrite.count(")"):
         return Fault("form", "cut off")
-    if len(set(runs)) < len(runs) or _SAME_WORD_TWICE.search(rewrite):
+    amounts = [(one.value, one.unit) for one in sentence.figures if one.kind == "amount" and one.unit]
+    if len(set(amounts)) < len(amounts) or len(set(runs)) < len(runs) or _SAME_WORD_TWICE.search(rewrite):
         return Fault("form", "repeating")
-    return first_untruth(sentence, Passage(source))
+    told = Passage(source)
+    if fault := first_untruth(sentence, told):
+        return fault
+    return Fault("figure", figure) if (figure := mismeasured_figure(sentence, told)) else None

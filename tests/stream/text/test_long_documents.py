@@ -70,8 +70,8 @@ def test_nearly_every_earnings_call_is_known_for_one(data):
 
 def test_the_reported_quarter_is_not_one_of_a_forecast_or_a_comparison():
     told = "Third quarter sales rose from the second quarter. Q3 was good. We expect more in Q4, as in every Q4."
-    assert reported_quarter(told) == "Q3"
-    assert reported_quarter("Q3 was good. Q3 was long. Q2 was good. Q2 was short.") is None
+    assert reported_quarter(f"{told} " * 2) == "Q3"
+    assert reported_quarter(told) is reported_quarter("Q3 was good. Q2 was long. " * 9) is None
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,28 @@ def test_a_sentence_gets_a_quarter_only_if_it_can_mean_no_other_time(sentence, q
 def test_a_rewrite_is_checked_as_a_headline_is(rewrite, kind):
     fault = rewrite_fault(rewrite, "Third quarter sales rose 4% to $12 million from $11 million, and EPS was $0.31.")
     assert (fault and fault.kind) == kind
+
+
+EARNINGS = "We had sales of $365 million, income of $9 million or $0.25 per share, and adjusted EPS of $0.31."
+GUIDANCE = "We expect EPS to range from $2.85 to $3.10, or $3.00 to $3.25 on an adjusted basis."
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        (EARNINGS, "Revenue was $365 million", "Revenue was $9 million"),
+        (EARNINGS, "Earnings per share $0.25", "Adjusted earnings per share $0.25"),
+        (EARNINGS, "Adjusted earnings per share $0.31", "Earnings per share $0.31"),
+        (EARNINGS, "Reports sales of $365 million", "Sees sales of $365 million"),
+        ("We lost $0.39 per share.", "Loss per share $0.39", "Earnings per share $0.39"),
+        ("Loss was $0.19 per share versus income of $0.31.", "Loss per share $0.19", "Earnings per share $0.31"),
+        ("Sales increased $13 million, or 27%.", "Sales rose by $13 million", "Sales rose 27% to $13 million"),
+        ("We had $4 million of losses and $9 million in sales.", "Sales were $9 million", "Sales were $4 million"),
+        ("Excluding $4 million of costs, EPS was $0.12.", "Adjusted EPS $0.12", "Reports EPS $0.12"),
+        (GUIDANCE, "Sees EPS $2.85 to $3.10", "Sees EPS $2.85 to $3.25"),
+        (GUIDANCE, "Sees adjusted EPS $3.00 to $3.25", "Sees adjusted EPS $2.85 to $3.10"),
+    ],
+)
+def test_an_amount_in_a_rewrite_measures_what_it_does_in_the_source(source, right, wrong):
+    assert rewrite_fault(right, source) is None
+    assert rewrite_fault(wrong, source).kind == "figure"

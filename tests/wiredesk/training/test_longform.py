@@ -13,7 +13,7 @@ from tests.support.data import json_lines
 from tests.support.stories import numbered, request_for
 from wiredesk.training.longform.labels import labels_of, supported_part
 from wiredesk.training.longform.reinforcement import rewards_of
-from workers.extractors.pointer import Candidates
+from workers.extractors.pointer import Candidates, is_new
 from workers.models import Models
 
 TEAMS, MOODS = "sales store plant support design legal".split(), "proud glad sure aware".split()
@@ -179,6 +179,12 @@ def test_summary_lines_that_share_a_source_are_joined_unless_they_repeat():
     candidates = Candidates([0, 1], ["We thank you.", "Sales were $4 million and profit was $2 million."], [], None)
     summary = "sales $4 million.\nsales were $4 million.\nprofit $2 million.\nzebras graze."
     assert labels_of(candidates, [summary]).matches == [(1, "Sales $4 million; profit $2 million")]
+
+
+def test_a_line_that_only_repeats_amounts_is_not_new():
+    earlier = ["Q2 EPS $3.19.", "Sales rose 4%."]
+    lines = "Adjusted earnings were $3.19, up 4%.", "Sees EPS $3.19 to $3.30.", "Sales rose 4%.", "Opens a plant."
+    assert [is_new(line, earlier) for line in lines] == [False, True, False, True]
 
 
 def test_a_needless_sentence_and_too_many_words_cost_reward():

@@ -25,7 +25,7 @@ def train_copier(labelled: Labelled, embeddings: Embeddings, job: Job, folder: P
     common = [word for word in sorted(uses, key=lambda word: (-uses[word], word)) if uses[word] >= _FEWEST_USES]
     written = [UNKNOWN, END, *[word for word in common if not any(map(str.isdigit, word))][:_MOST_WRITTEN_WORDS]]
     network, record = embeddings.start(Copier, job.width, written), Trained(kind="rewriter", base=None, job=job.id)
-    schedule = replace(job.schedule(), batch=2 * job.batch)
+    schedule = replace(job.schedule(), batch=2 * job.batch, epochs=2 * job.epochs)
     return fit(network, None, record, examples, _collate, schedule, job.device, folder)
 
 

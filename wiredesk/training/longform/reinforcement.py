@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from schemas.trained import Trained
+from workers.extractors.pointer import is_new
 from workers.extractors.pointer_network import Document, PointerNetwork, likeliest
 from workers.extractors.recurrent import padded
 from workers.extractors.rewriting import Rewriter
@@ -68,9 +69,9 @@ class _Judge:
             self._lines[key] = rewrite or candidates.sentences[key[1]]
         summaries = ([self._lines[key] for key in keys] for keys in wanted)
         return [
-            # A line that is there already is not served again.
+            # A line that says nothing new is not served.
             rewards_of(
-                [line * (line not in lines[:n]) for n, line in enumerate(lines)],
+                [line * is_new(line, lines[:n]) for n, line in enumerate(lines)],
                 self._labelled[report][1].reference,
                 self._most_words,
             )
