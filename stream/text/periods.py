@@ -1,9 +1,15 @@
-"""Which quarter a sentence of a report speaks of. Alone in a summary, it would often not say."""
+"""Which quarter or year a report, a sentence or a figure speaks of."""
 
 import re
 from collections import Counter
 
-_QUARTER = re.compile(r"(?i)\b(?:(first|second|third|fourth)[ -](?:fiscal )?quarter|q([1-4])\b)")
+_QUARTER = re.compile(r"\b(?:(first|second|third|fourth)[ -](?:fiscal )?quarter|q([1-4])\b)", re.IGNORECASE)
+_PERIOD = re.compile(
+    rf"(?:{_QUARTER.pattern}|\bquarter(?:ly)?\b|\bqtrly\b)(?: of)?(?: fiscal)?(?: year)?(?: 20\d\d)?"
+    r"|\b(?P<year>full.year|fiscal (?:year|20\d\d)|fy\b|annual\b|(?<=for the )year\b(?!.ago)|20\d\d\b)",
+    re.IGNORECASE,
+)
+_LEADS_TO_A_PERIOD = re.compile(r"(?: per(?: [a-z]+){0,2} share)? (?:for|in)(?: the| our)? ")
 _NUMBERS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 _SAMPLE = 12_000
 _A_YEAR_BEFORE = re.compile(r"(?i)year.(?:over|on).year|(?:last|prior|previous).(?:fiscal )?year|year.(?:ago|earlier)")
@@ -29,6 +35,16 @@ def with_quarter(sentence: str, reported: str | None) -> str:
         return f"{named.pop()} quarter: {sentence}" if len(named) == 1 else sentence
     is_unsure = _FORECAST.search(sentence) or _ANOTHER_TIME.search(_A_YEAR_BEFORE.sub("", sentence))
     return f"{reported} quarter: {sentence}" if reported and not is_unsure else sentence
+
+
+def period_at(text: str, start: int, end: int) -> str | None:
+    """ "year", or a quarter such as "Q3", for the figure there: named just after it, or else last before it."""
+    after = _LEADS_TO_A_PERIOD.match(text, end)
+    named = [*_PERIOD.finditer(text, 0, start), *filter(None, [after and _PERIOD.match(text, after.end())])]
+    if not named:
+        return None
+    quarters = [_name(found) for found in named if found[1] or found[2]]
+    return "year" if named[-1]["year"] else quarters[-1] if quarters else None
 
 
 def _name(found: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 from ..figures import Mention
+from ..periods import period_at
 from ..units import MONEY
 from .amounts import sources_of
 from .passage import Passage
@@ -45,6 +46,9 @@ _CHANGE = re.compile(
     r"\b(?:by|up|down|rose|fell|grew|(?:in|de)crease(?:d| of)|decline(?:d| of))(?: about| approximately)? $"
 )
 _COMPARED = re.compile(r"\b(?:compare[ds]|versus|vs|against)\b(?!.*(?:, and|;|, while|, but) )(?!(?:[^,$]*,))")
+_OPENS_IN_THE_PAST = re.compile(
+    r"(?:q\d quarter: )?(?:(?:in|for) )?(?:the )?(?:comparable )?(?:last|prior|previous|a).(?:year|quarter)\b"
+)
 _FORECAST = re.compile(
     r"\b(?:sees|expect(?!ations)|guid|outlook|anticipat|forecast|project|estimat|target|will\b|should|plan|reaffirm|range\b)"
 )
@@ -55,6 +59,7 @@ _BETWEEN = re.compile(r"\b(?:between|range of|from) $")
 
 class _Meaning(NamedTuple):
     measure: str | None
+    period: str | None
     adjusted: bool
     change: bool
     compared: bool
@@ -75,10 +80,10 @@ def mismeasured_figure(rewrite: Passage, source: Passage) -> str | None:
 
 
 def _agree(ours: _Meaning, theirs: _Meaning) -> bool:
-    if ours.measure not in (None, theirs.measure):
+    if ours.measure not in (None, theirs.measure) or (ours.period and theirs.period not in (None, ours.period)):
         return False
     has_basis = theirs.measure in ("earnings", "loss", "ffo", "ebitda")
-    return ours[2:] == theirs[2:] and not (has_basis and (ours.measure is None or ours.adjusted != theirs.adjusted))
+    return ours[3:] == theirs[3:] and not (has_basis and (ours.measure is None or ours.adjusted != theirs.adjusted))
 
 
 def _meaning(passage: Passage, figure: Mention) -> _Meaning:
@@ -96,9 +101,10 @@ def _meaning(passage: Passage, figure: Mention) -> _Meaning:
         bases.append(basis)
     return _Meaning(
         named and named.lastgroup,
+        period_at(text, low.start, high.end),
         bool(bases and bases[-1]["adjusted"]),
         bool(_CHANGE.search(before)),
-        bool(_COMPARED.search(before)),
+        bool(_COMPARED.search(before) or _OPENS_IN_THE_PAST.match(before)),
         bool(_FORECAST.search(before)) or low is not high,
     )
 

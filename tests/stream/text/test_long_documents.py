@@ -124,6 +124,8 @@ GUIDANCE = "We expect EPS to range from $2.85 to $3.10, or $3.00 to $3.25 on an 
         ("Sales increased $13 million, or 27%.", "Sales rose by $13 million", "Sales rose 27% to $13 million"),
         ("We had $4 million of losses and $9 million in sales.", "Sales were $9 million", "Sales were $4 million"),
         ("Excluding $4 million of costs, EPS was $0.12.", "Adjusted EPS $0.12", "Reports EPS $0.12"),
+        ("Q4 sales were $2 million, and for the year $7 million.", "Q4 sales $2 million", "Q4 sales $7 million"),
+        ("In Q4 of 2026 EPS was $1, and $3 for the full year.", "FY EPS $3", "FY EPS $1"),
         (GUIDANCE, "Sees EPS $2.85 to $3.10", "Sees EPS $2.85 to $3.25"),
         (GUIDANCE, "Sees adjusted EPS $3.00 to $3.25", "Sees adjusted EPS $2.85 to $3.10"),
     ],

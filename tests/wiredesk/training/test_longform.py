@@ -189,6 +189,6 @@ def test_a_line_that_only_repeats_amounts_is_not_new():
 
 def test_a_needless_sentence_and_too_many_words_cost_reward():
     gold, filler = "sales rose four percent", "we thank all our staff here"
-    assert rewards_of([gold], gold, 10) == [1, 1]
-    assert rewards_of([gold, filler], gold, 10) == pytest.approx([1, 0.5 - 1, 8 / 14])
-    assert rewards_of([gold, filler], gold, 5)[-1] == pytest.approx(8 / 14 - 1)
+    assert rewards_of([gold], gold, 10) == [2, 0]
+    assert rewards_of([gold, filler], gold, 10) == pytest.approx([2, 8 / 14 + 6 / 12 - 2, 0])
+    assert rewards_of([gold, filler], gold, 5)[-1] == -1

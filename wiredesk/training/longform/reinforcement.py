@@ -1,7 +1,7 @@
 """Stage 5: actor-critic training of the pointer, on the summaries that it would serve.
 
 The paper rewards the nth sentence with its ROUGE-2 against the nth of the gold summary. Here it gets what it adds to
-the whole summary's ROUGE-2, so that order does not count and a sentence too many costs something.
+the whole summary's ROUGE-2 and ROUGE-1, so that order does not count and a sentence too many costs something.
 """
 
 import itertools
@@ -25,7 +25,7 @@ from ..overlap import f1, grams_of, words_of
 from .extractor import collate, example_of
 from .reports import Job, Labelled
 
-_DISCOUNT, _STOP_COEFFICIENT, _SHARE_OF_RATE = 0.95, 1.0, 0.1
+_DISCOUNT, _SHARE_OF_RATE = 0.95, 0.1
 _EPISODES_A_DOCUMENT = 4
 
 
@@ -43,15 +43,14 @@ def reinforce(
 
 
 def rewards_of(lines: Sequence[str], reference: str, most_words: int) -> list[float]:
-    """For each line, and last for the stop: the whole's ROUGE-1, less the share by which it is too long."""
-    wanted, words = words_of(reference), list[str]()
-    pairs, scores = grams_of(wanted, 2), [0.0]
+    """For each line, and last for the stop, which costs the share by which the summary is too long."""
+    wanted, words = {n: grams_of(words_of(reference), n) for n in (1, 2)}, list[str]()
+    scores = [0.0]
     for line in lines:
         words += words_of(line)
-        scores.append(f1(grams_of(words, 2), pairs))
+        scores.append(sum(f1(grams_of(words, n), grams) for n, grams in wanted.items()))
     excess = max(0, sum(len(line.split()) for line in lines) / most_words - 1)
-    stop = _STOP_COEFFICIENT * f1(grams_of(words, 1), grams_of(wanted, 1)) - excess
-    return [after - before for before, after in itertools.pairwise(scores)] + [stop]
+    return [after - before for before, after in itertools.pairwise(scores)] + [-excess]
 
 
 class _Judge:
