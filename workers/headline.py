@@ -37,6 +37,8 @@ def best_headline(candidates: Sequence[str], text_read: str, has_house_style: bo
     for rank, candidate in enumerate(candidates):
         versions = _restated([candidate] if has_house_style else _tidied(candidate), story)
         headline = next((version for version in versions if not first_fault(version, story)), None)
+        if headline and has_house_style:  # It knows better than we do what belongs in a headline.
+            return headline.text, True
         if headline and (focus := _focus(headline, weights)) > best_focus:
             best, best_focus = headline.text, focus
             if rank == 0 and focus >= _ENOUGH_FOCUS:

@@ -68,3 +68,8 @@ def test_the_real_model_can_write_no_digit_that_its_story_lacks(small_model):
         assert set(re.findall(r"\d", "".join(written))) <= set(prompt.text)
         passed += first_fault(Passage(written[0]), Passage(prompt.text)) is None
     assert passed > len(prompts) / 2
+
+
+def test_a_house_style_is_checked_but_not_tidied():
+    candidates = ["Sarnex sells 987 bonds", "The lead manager comments"]
+    assert best_headline(candidates, STORY, has_house_style=True) == ("The lead manager comments", True)

@@ -31,6 +31,7 @@ _FEWEST_EXAMPLES = 10
 _VALID_SHARE, _MOST_VALID = 0.05, 1000
 _MOST_STEPS_BETWEEN_CHECKS = 500
 _FEWEST_CHECKS_AN_EPOCH = 2
+_AVERAGED = 3
 _ALIKE_TOKENS = 8
 _NOT_OF_THE_JOB = "transformers_version", "_name_or_path"
 _UNFINISHED = "unfinished-"
@@ -118,6 +119,7 @@ def fit(
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.train(resume_from_checkpoint=checkpoint)
     losses = [entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry]
+    losses.append(_try_average(trainer, unfinished, min(losses[1:])))
     has_learnt = min(losses[1:]) < losses[0]
     if at_first and not has_learnt:
         model.load_state_dict(at_first)
@@ -131,6 +133,22 @@ def fit(
         shutil.copymode(folder / "config.json", weights)
     shutil.rmtree(unfinished)
     return Outcome(len(train), losses, schedule.rewarded)
+
+
+def _try_average(trainer: Any, folder: Path, loss_to_beat: float) -> float:
+    """The mean of the best and the last checkpoints takes the best's place if it validates better."""
+    model, saved = trainer.model, sorted(state.parent for state in folder.glob("checkpoint-*/trainer_state.json"))
+    best = copy.deepcopy(model.state_dict())
+    total = {name: torch.zeros_like(value, device="cpu") for name, value in best.items() if value.is_floating_point()}
+    for checkpoint in saved:
+        weights = type(model).from_pretrained(checkpoint, dtype=torch.float32).state_dict()
+        for name, value in total.items():
+            value += weights[name]
+    model.load_state_dict({name: value / len(saved) for name, value in total.items()}, strict=False)
+    loss = float(trainer.evaluate(metric_key_prefix="mean")["mean_loss"])
+    if not loss < loss_to_beat:
+        model.load_state_dict(best)
+    return min(loss_to_beat, loss)
 
 
 def _batches(examples: list[Example], schedule: Schedule) -> list[list[Example]]:
@@ -159,7 +177,7 @@ def _arguments(schedule: Schedule, steps: int, device: torch.device, folder: Pat
         eval_on_start=fresh,
         prediction_loss_only=True,
         save_steps=between,
-        save_total_limit=2,
+        save_total_limit=_AVERAGED,
         load_best_model_at_end=True,
         restore_callback_states_from_checkpoint=True,
         remove_unused_columns=False,
@@ -219,7 +237,8 @@ class _Progress(transformers.TrainerCallback):
         self._bar.update()
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **values: Any) -> None:
-        loss = values["metrics"]["eval_loss"]
+        if (loss := values["metrics"].get("eval_loss")) is None:
+            return
         measure = f"reward {-loss:.3f}" if self._rewarded else f"loss {loss:.3f}"
         self._bar.write(f"step {state.global_step:,} of {state.max_steps:,}: validation {measure}", sys.stderr)
 
