@@ -35,6 +35,7 @@ bench: .venv/peers
 	$(BIN)/python -m benchmarks.text
 	$(BIN)/python -m benchmarks.text growth
 	$(BIN)/python -m benchmarks.sentences
+	$(BIN)/python -m benchmarks.long_documents
 	$(BIN)/python -m benchmarks.feeds
 	$(BIN)/python -m benchmarks.fact_check
 	$(BIN)/python -m benchmarks.pipeline

@@ -66,6 +66,9 @@ class Request(Record):
             raise ValueError("the extract names a sentence that is not there")
         return self
 
+    def sentence_texts(self) -> list[str]:
+        return [self.story.body[start:end] for start, end in self.sentences]
+
     def summary(self) -> list[str]:
         return [self.story.body[slice(*self.sentences[index])] for index in self.extract]
 

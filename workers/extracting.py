@@ -35,7 +35,7 @@ def with_extractor(
 
 
 def with_extract(request: Request, extract: "Extract", seconds: float = 0) -> Request:
-    own = {"extractor": extract.extractor, "extract": extract.sentences, "rewrites": extract.rewritten}
+    own = {"extractor": extract.extractor, "extract": extract.sentences, "rewrites": extract.rewrites}
     request = request.model_copy(update=own | {"extract_ms": round(request.extract_ms + seconds * 1000, 3)})
     request.figures = amounts_in("\n".join(request.rewrites or request.summary()))
     return request

@@ -52,7 +52,8 @@ def fallback_headline(request: Request) -> tuple[str | None, HeadlineOrigin | No
         return None, None
     if story.headline:
         return cut_to_headline(story.headline), "wire"
-    lead = story.body[slice(*request.sentences[0])]
+    is_long = request.extractor in ("results", "pointer")  # Such a document opens with a greeting.
+    lead = story.body[slice(*request.sentences[request.extract[0] if is_long else 0])]
     plain = without_codes(lead[:_LONGEST_LEAD])
     if request.shape == "prose":
         plain = _tidy(_SAID_IT.sub("", plain, 1))

@@ -218,7 +218,7 @@ def _corpus(
 
 
 def _train(train: "Callable[[], Outcome]", corpus: "Corpus", folder: Path) -> None:
-    from wiredesk.training.fitting import check_folder
+    from wiredesk.training.folders import check_folder
 
     from .training_report import report_outcome, reporting
 

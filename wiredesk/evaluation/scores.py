@@ -107,6 +107,8 @@ def load_bertscore(model: str) -> PairScorer:
     try:
         from bert_score import BERTScorer
         from bert_score.utils import model2layers
+
+        from workers.engine.checkpoint import quieten_transformers
     except ImportError:
         raise CannotRun("BERTScore needs an extra: pip install '.[bertscore]'") from None
     short_name = model if model in model2layers else model.rpartition("/")[2]
@@ -115,7 +117,9 @@ def load_bertscore(model: str) -> PairScorer:
         raise CannotRun(f"bert-score has no baseline for {model}: try FacebookAI/roberta-large")
     try:
         options = {"rescale_with_baseline": True, "baseline_path": str(baseline), "idf": True, "lang": "en"}
-        scorer = BERTScorer(model_type=model, num_layers=model2layers[short_name], **options)
+        quieten_transformers()
+        # With threads it would fork, from a process that has some of its own.
+        scorer = BERTScorer(model_type=model, nthreads=0, num_layers=model2layers[short_name], **options)
     except OSError as error:
         raise CannotRun(f"cannot load {model} for BERTScore: {str(error).splitlines()[0]}") from None
     return functools.partial(_bertscore, scorer)

@@ -18,7 +18,8 @@ from wiredesk.evaluation.systems import Output, systems
 from . import headlines, presumm
 from .corpus import Corpus
 from .fine_tuning import Options
-from .fitting import Outcome, check_folder
+from .fitting import Outcome
+from .folders import check_folder
 
 ROWS = "random-3", "textrank-3", "lexrank-3", "presumm-a", "presumm-b", "lead-3"
 
@@ -40,6 +41,7 @@ class Experiment:
             raise CannotRun(f"write an extractor as in {', '.join(ROWS)}, not {row!r}")
 
     def run(self, corpus: Corpus, test: Corpus | None, bertscore: PairScorer | None) -> dict[str, Scores]:
+        check_folder(self.folder, [*ROWS, *self.rows, "presumm-?-extractor"])
         training, examples = self._split(corpus, test)
         return {row: self._score(row, self._train(row, training), examples, bertscore) for row in self.rows}
 

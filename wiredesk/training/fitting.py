@@ -1,6 +1,5 @@
 """The loop that every kind of training shares: transformers' Trainer, with validation, early stopping and resuming."""
 
-import contextlib
 import copy
 import ctypes
 import hashlib
@@ -9,7 +8,6 @@ import math
 import platform
 import random
 import shutil
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,13 +15,15 @@ from typing import Any
 
 import torch
 import transformers
-from tqdm import tqdm
 
 from schemas.settings import Settings
 from schemas.trained import CONFIG_KEY, Trained
 from stream.runtime.errors import CannotRun
 from workers.engine.checkpoint import quieten_transformers
 from workers.loading import device_of, has_bfloat16
+
+from .folders import whole_checkpoints, workplace
+from .progress import Progress
 
 Example = dict[str, Any]
 
@@ -34,7 +34,6 @@ _FEWEST_CHECKS_AN_EPOCH = 2
 _AVERAGED = 3
 _ALIKE_TOKENS = 8
 _NOT_OF_THE_JOB = "transformers_version", "_name_or_path"
-_UNFINISHED = "unfinished-"
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,6 @@ def hold_out(examples: Sequence[tuple[float, Example]]) -> tuple[list[Example], 
     return [one for lot, one in examples if lot >= edge], [one for lot, one in examples if lot < edge]
 
 
-def check_folder(folder: Path) -> None:
-    """Before any work. Training never writes over files that are not its own."""
-    if folder.exists() and _job_in(folder) is None and any(folder.iterdir()):
-        raise CannotRun(f"{folder} is not empty: give a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
-
-
 def fit(
     model: Any,
     tokenizer: Any,
@@ -98,23 +90,20 @@ def fit(
     """Leaves the weights with the lowest validation loss in `folder`. The same job goes on where it was stopped."""
     train, valid = hold_out(examples)
     job = _job(record, schedule, model.config.to_json_string(), train, valid)
-    if _job_in(folder) not in (None, job):
-        raise CannotRun(f"{folder} holds a training with other stories or options: delete it, or give a new folder")
-    unfinished = folder / f"{_UNFINISHED}{job}"
-    if _job_in(folder) and not unfinished.exists():
+    if not (unfinished := workplace(folder, job)):
         return Outcome(len(train), [])
     setattr(model.config, CONFIG_KEY, record.model_copy(update={"job": job}).model_dump(mode="json"))
     quieten_transformers()
     _keep_freed_memory()
     at_first = copy.deepcopy(model.state_dict()) if schedule.rewarded else None
-    checkpoint = _last_whole_checkpoint(unfinished)
+    checkpoint = next(map(str, reversed(whole_checkpoints(unfinished))), None)
     trainer = transformers.Trainer(
         model,
         _arguments(schedule, math.ceil(len(train) / schedule.batch), device, unfinished, fresh=not checkpoint),
         lambda batches: collate([example for batch in batches for example in batch]),
         _batches(train, schedule),
         _batches(valid, schedule),
-        callbacks=[transformers.EarlyStoppingCallback(schedule.patience), _Progress(schedule.rewarded)],
+        callbacks=[transformers.EarlyStoppingCallback(schedule.patience), Progress(schedule.rewarded)],
     )
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.train(resume_from_checkpoint=checkpoint)
@@ -137,7 +126,7 @@ def fit(
 
 def _try_average(trainer: Any, folder: Path, loss_to_beat: float) -> float:
     """The mean of the best and the last checkpoints takes the best's place if it validates better."""
-    model, saved = trainer.model, sorted(state.parent for state in folder.glob("checkpoint-*/trainer_state.json"))
+    model, saved = trainer.model, whole_checkpoints(folder)
     best = copy.deepcopy(model.state_dict())
     total = {name: torch.zeros_like(value, device="cpu") for name, value in best.items() if value.is_floating_point()}
     for checkpoint in saved:
@@ -203,44 +192,3 @@ def _job(record: Trained, schedule: Schedule, config: str, *splits: list[Example
         for example in examples:
             digest.update(json.dumps(example).encode())
     return digest.hexdigest()[:16]
-
-
-def _job_in(folder: Path) -> str | None:
-    for unfinished in folder.glob(f"{_UNFINISHED}*"):
-        return unfinished.name.removeprefix(_UNFINISHED)
-    with contextlib.suppress(OSError, ValueError, KeyError):
-        return str(json.loads((folder / "config.json").read_text())[CONFIG_KEY]["job"])
-    return None
-
-
-def _last_whole_checkpoint(folder: Path) -> str | None:
-    """The Trainer writes its state last, so a checkpoint without one was cut short."""
-    for state in sorted(folder.glob("checkpoint-*/trainer_state.json"), key=lambda path: -path.stat().st_mtime_ns):
-        with contextlib.suppress(ValueError):
-            json.loads(state.read_text())
-            return str(state.parent)
-    return None
-
-
-class _Progress(transformers.TrainerCallback):
-    """On standard error: a bar on a terminal, and a line for each validation."""
-
-    def __init__(self, rewarded: bool) -> None:
-        self._rewarded = rewarded
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar = tqdm(total=state.max_steps, initial=state.global_step, unit="step", leave=False, disable=None)
-        if state.global_step:
-            self._bar.write(f"resuming at step {state.global_step:,}", file=sys.stderr)
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar.update()
-
-    def on_evaluate(self, args: Any, state: Any, control: Any, **values: Any) -> None:
-        if (loss := values["metrics"].get("eval_loss")) is None:
-            return
-        measure = f"reward {-loss:.3f}" if self._rewarded else f"loss {loss:.3f}"
-        self._bar.write(f"step {state.global_step:,} of {state.max_steps:,}: validation {measure}", sys.stderr)
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar.close()

@@ -70,15 +70,15 @@ def closest_sentences(sentences: Sequence[str], reference: str) -> list[int]:
 
 def _examples(corpus: Corpus, settings: Settings, options: Options, tokenizer: Any) -> Iterator[tuple[float, Example]]:
     for sample in corpus.whole_stories(settings):
-        request, story = sample.request, sample.request.story
+        sentences, story = sample.request.sentence_texts(), sample.request.story
         wanted = list(range(_LABELLED))
         if options.variant == "a":
             reference, *_ = references_of(sample.item) or [target_headline(story.headline, story.body)]
-            wanted = closest_sentences([story.body[slice(*span)] for span in request.sentences], reference)
+            wanted = closest_sentences(sentences, reference)
         if not wanted:
             corpus.left_out["with no word of a summary or headline"] += 1
             continue
-        for window in windows_of(request, tokenizer, options.positions):
+        for window in windows_of(sentences, tokenizer, options.positions):
             labels = [float(window.first + index in wanted) for index in range(len(window.sentences))]
             tokens = [token for sentence in window.sentences for token in sentence]
             lengths = [len(sentence) for sentence in window.sentences]

@@ -39,7 +39,7 @@ class Options:
 def pretrain(corpus: Corpus, settings: Settings, options: Options, folder: Path) -> Outcome:
     device = training_device(settings)
     stories = [
-        (sample.lot, [without_codes(sample.request.story.body[slice(*span)]) for span in sample.request.sentences])
+        (sample.lot, list(map(without_codes, sample.request.sentence_texts())))
         for sample in corpus.whole_stories(settings)
     ]
     require_enough(len(stories))

@@ -13,7 +13,7 @@ from ..model_thread import BatchModel, Input
 class Extract(NamedTuple):
     extractor: str
     sentences: list[int]
-    rewritten: list[str] | None = None
+    rewrites: list[str] | None = None
 
 
 class TrainedExtractor(BatchModel, Protocol):

@@ -36,8 +36,7 @@ class Window:
         return sum(map(len, self.sentences))
 
 
-def windows_of(request: Request, tokenizer: Any, positions: int) -> list[Window]:
-    texts = [request.story.body[start:end] for start, end in request.sentences]
+def windows_of(texts: list[str], tokenizer: Any, positions: int) -> list[Window]:
     windows, room = list[Window](), 0
     for number, tokens in enumerate(
         tokenizer(texts, truncation=True, max_length=min(positions, _MOST_SENTENCE_TOKENS))["input_ids"]
@@ -106,10 +105,13 @@ class PreSummExtractor:
         self.probe(1)
 
     def parts(self, request: Request) -> list[Window]:
-        return windows_of(request, self._tokenizer, self._network.config.max_position_embeddings)
+        return self._windows(request.sentence_texts())
+
+    def _windows(self, sentences: list[str]) -> list[Window]:
+        return windows_of(sentences, self._tokenizer, self._network.config.max_position_embeddings)
 
     def probe(self, beams: int) -> None:
-        self.generate([Window([[self._tokenizer.cls_token_id]], 0)], beams)
+        self.generate(self._windows(["Profit rose."]), beams)
 
     @torch.inference_mode()
     def generate(self, windows: Sequence[Window], beams: int) -> list[list[float]]:

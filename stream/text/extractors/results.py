@@ -57,7 +57,10 @@ def salience(text: str, sentences: list[Span]) -> list[float]:
 
 
 def results(text: str, sentences: list[Span], most_words: int) -> list[int]:
-    """At a length in proportion to the document's. Only a lone sentence may pass `most_words`."""
+    """The best first, and then in order, at a length in proportion to the document's.
+
+    Only a lone sentence may pass `most_words`.
+    """
     lower = [text[start:end].lower() for start, end in sentences]
     lengths, scores = [sentence.count(" ") + 1 for sentence in lower], _scores(lower)
     enough = min(most_words, max(_FEWEST_WORDS, _SHARE_OF_WORDS * sum(lengths)))
@@ -73,7 +76,8 @@ def results(text: str, sentences: list[Span], most_words: int) -> list[int]:
         if not repeats and words + lengths[index] <= most_words:
             chosen[index], words = own, words + lengths[index]
             amounts |= own_amounts
-    return sorted(chosen) or ranked[:1]
+    picked = list(chosen) or ranked[:1]
+    return picked[:1] + sorted(picked[1:])
 
 
 def _scores(sentences: list[str]) -> list[float]:

@@ -11,6 +11,7 @@ from stream.text.periods import reported_quarter, with_quarter
 from tests.support.data import examples, json_lines
 from tests.support.reports import RESULTS, annual_report
 from tests.support.stories import request_for
+from workers.compose import compose
 
 HEADERS = [
     "Norvale plc Annual Report 2026  {page}",
@@ -22,20 +23,17 @@ HEADERS = [
 ]
 
 
-def sentences(request):
-    return [request.story.body[slice(*span)] for span in request.sentences]
-
-
 @pytest.mark.parametrize("header", HEADERS)
 def test_a_pdfs_text_gives_the_clean_texts_sentences_and_summary(header):
     paged, clean = (request_for(body=annual_report(6000, one)) for one in (header, None))
-    assert sentences(paged) == sentences(clean)
+    assert paged.sentence_texts() == clean.sentence_texts()
     assert paged.summary() == clean.summary()
 
 
 def test_a_report_is_summarised_by_its_results_each_once():
     request = request_for(body=annual_report(3000))
-    assert [sentence for sentence in request.summary() if "at a cost of" not in sentence] == RESULTS
+    assert sorted(sentence for sentence in request.summary() if "at a cost of" not in sentence) == sorted(RESULTS)
+    assert compose(request, None).headline.startswith(("Group revenue rose 12%", "Adjusted earnings per share"))
     assert (request.extractor, len(request.extract) < 5) == ("results", True)
 
 

@@ -81,6 +81,16 @@ def test_highlights_are_right_after_astral_characters(desk, console):
     expect(desk.locator(".body")).to_have_text(body)
 
 
+def test_a_rewritten_summary_is_shown_beside_its_sources(desk, console, kafka):
+    sources = ["We earned $1 a share.", "We sold $9 million."]
+    record = enriched(id="call", headline="Call", body=" ".join(["Hello.", *reversed(sources)]))
+    record = record.model_copy(update={"summary": ["EPS $1."], "rewritten": True, "rewritten_from": sources})
+    produce(kafka.address, f"{console.prefix}.enriched", [("k", record.to_json())])
+    rows(desk, "call").click()
+    expect(desk.locator("#story section", has_text="Summary, rewritten")).to_contain_text("EPS $1.")
+    expect(desk.locator("#story mark")).to_have_text(sources[::-1])
+
+
 def test_a_withdrawal_takes_the_text_off_a_paused_tape_and_out_of_the_detail(desk, console):
     console.post({"id": "rumour", "headline": "Secret talks", "body": "Acme is in secret talks for $5 million."})
     rows(desk, "rumour").click()

@@ -11,12 +11,12 @@ import transformers
 from schemas.settings import Settings
 from schemas.trained import Trained
 from stream.feeds.fns import references_of
-from stream.runtime.errors import CannotRun
 from workers.extractors.pointer import EXTRACTOR_FOLDER, REINFORCED_FOLDER, REWRITER_FOLDER, Candidates
 from workers.extractors.rewriting import Rewriter
 
 from ..corpus import Corpus
 from ..fitting import Outcome, require_enough, training_device
+from ..folders import another_training, check_folder
 from .abstractor import train_copier, tune_checkpoint
 from .embeddings import learn_embeddings
 from .extractor import train_extractor
@@ -38,8 +38,7 @@ class Options:
 def train_longform(
     corpus: Corpus, settings: Settings, options: Options, folder: Path, done: Callable[[Path, Outcome], None]
 ) -> None:
-    if folder.exists() and not (folder / _RECORD).exists() and any(folder.iterdir()):
-        raise CannotRun(f"{folder} is not empty: give a new folder")
+    check_folder(folder, [_RECORD])
     device, reports = training_device(settings), list(_reports(corpus, settings))
     require_enough(len(reports))
     job = Job(_claim(folder, reports, options.width, corpus.seed), corpus.seed, device, **vars(options))
@@ -75,8 +74,7 @@ def _claim(folder: Path, reports: list[Report], width: int, seed: int) -> str:
         digest.update(json.dumps([report.body, report.candidates.numbers, report.references]).encode())
     record = Trained(kind="longform", base=None, job=digest.hexdigest()[:16])
     if not (file := folder / _RECORD).exists():
-        folder.mkdir(parents=True, exist_ok=True)
         file.write_text(record.model_dump_json())
     elif file.read_text() != record.model_dump_json():
-        raise CannotRun(f"{folder} holds a training with other stories or options: delete it, or give a new folder")
+        raise another_training(folder)
     return record.job
