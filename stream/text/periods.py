@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-_QUARTER = re.compile(r"\b(?:(first|second|third|fourth)[ -](?:fiscal )?quarter|q([1-4])\b)", re.IGNORECASE)
+_QUARTER = re.compile(r"\b(?:(first|second|third|fourth)[ -](?:fiscal )?quarter|q([1-4]))\b", re.IGNORECASE)
 _PERIOD = re.compile(
     rf"(?:{_QUARTER.pattern}|\bquarter(?:ly)?\b|\bqtrly\b)(?: of)?(?: fiscal)?(?: year)?(?: 20\d\d)?"
     r"|\b(?P<year>full.year|fiscal (?:year|20\d\d)|fy\b|annual\b|(?<=for the )year\b(?!.ago)|20\d\d\b)",
@@ -13,9 +13,10 @@ _LEADS_TO_A_PERIOD = re.compile(r"(?: per(?: [a-z]+){0,2} share)? (?:for|in)(?: 
 _NUMBERS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 _SAMPLE = 12_000
 _A_YEAR_BEFORE = re.compile(r"(?i)year.(?:over|on).year|(?:last|prior|previous).(?:fiscal )?year|year.(?:ago|earlier)")
-_FORECAST = re.compile(r"(?i)\b(?:expect(?!ation)|guidance|outlook|anticipat|forecast|will\b)")
+_FORECAST = re.compile(r"(?i)\b(?:expect(?!ation)|guidance|outlook|anticipat|forecast|will\b|range\b)|\.\d\d to \$")
 _ANOTHER_TIME = re.compile(
-    r"(?i)\b(?:year|annual|fiscal|fy|half|months?\b|20\d\d|(?:next|last|prior|previous|coming|current) quarter)"
+    r"(?i)\b(?:year|quarters|annual|fiscal|fy|half|months?\b|20\d\d"
+    r"|(?:next|last|prior|previous|coming|current) quarter)"
 )
 _COMPARISON = re.compile(r"\b(?:compared|versus|vs|from|than|over|since|into)\b.*")
 _SENTENCE_END = re.compile(r"\n|\. ")

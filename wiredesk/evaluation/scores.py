@@ -99,7 +99,9 @@ def score(
 
 
 def _holds_unsupported_figure(output: Output) -> bool:
-    return bool(unsupported_figure(Passage(without_codes(output.text)), Passage(without_codes(output.body))))
+    story = Passage(without_codes(output.body))
+    written = (line for line in output.text.splitlines() if line not in output.body)
+    return any(unsupported_figure(Passage(without_codes(line)), story) for line in written)
 
 
 def load_bertscore(model: str) -> PairScorer:

@@ -120,4 +120,5 @@ class PointerNetwork(RecurrentModel):
 
 
 def likeliest(step: int, log_chances: Tensor) -> Tensor:
-    return log_chances.argmax(-1)
+    """It stops only if that is likelier than all the sentences together, since they share the chance of going on."""
+    return torch.where(log_chances[:, STOP].exp() > 0.5, STOP, log_chances[:, 1:].argmax(-1) + 1)

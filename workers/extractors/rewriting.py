@@ -1,6 +1,7 @@
 """Rewrites sentences, with our own abstractor or any checkpoint that the engine serves, and checks each."""
 
 import itertools
+import re
 from collections.abc import Callable, Sequence
 
 import transformers
@@ -16,6 +17,7 @@ from .recurrent import RecurrentConfig
 from .words import join, split
 
 _SENTENCES_A_PASS = 128
+_FIRST_CLAUSE = re.compile(r"[^$£€¥]*+[$£€¥].*?(?=, (?!or )| and (?![$£€¥])| compared | versus )")
 
 
 class Rewriter:
@@ -29,11 +31,24 @@ class Rewriter:
             self._write = self._generate
 
     def rewrite(self, sentences: Sequence[str]) -> list[str | None]:
-        """None for a sentence whose rewriting fails the fact check."""
-        passes = (sentences[first : first + _SENTENCES_A_PASS] for first in range(0, len(sentences), _SENTENCES_A_PASS))
+        """None for a sentence whose rewriting fails the fact check, also at a second try on its first clause."""
+        rewrites = self._checked(sentences, sentences)
+        clauses = {
+            n: found[0] for n, one in enumerate(sentences) if not rewrites[n] and (found := _FIRST_CLAUSE.match(one))
+        }
+        for number, rewrite in zip(
+            clauses,
+            self._checked([f"{one}." for one in clauses.values()], [sentences[n] for n in clauses]),
+            strict=True,
+        ):
+            rewrites[number] = rewrite
+        return rewrites
+
+    def _checked(self, texts: Sequence[str], sources: Sequence[str]) -> list[str | None]:
+        passes = (texts[first : first + _SENTENCES_A_PASS] for first in range(0, len(texts), _SENTENCES_A_PASS))
         written = (text.removesuffix(".") for text in itertools.chain.from_iterable(map(self._write, passes)))
         return [
-            None if rewrite_fault(text, source) else f"{text}." for text, source in zip(written, sentences, strict=True)
+            None if rewrite_fault(text, source) else f"{text}." for text, source in zip(written, sources, strict=True)
         ]
 
     def _copy(self, sentences: Sequence[str]) -> list[str]:

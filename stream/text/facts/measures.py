@@ -1,4 +1,4 @@
-"""An amount of money in a rewritten sentence measures what it does in the source: sales are not income, nor is a loss.
+"""An amount in a rewritten sentence measures what it does in the source: sales are not income, nor is a loss.
 
 A sentence of results holds many amounts, so it is not enough that the source has this one somewhere.
 """
@@ -13,6 +13,7 @@ from ..units import MONEY
 from .amounts import sources_of
 from .passage import Passage
 
+_UNITS = {*MONEY, "%"}
 _MEASURES = {
     "sales": "revenues?|sales|turnover",
     "earnings": "earnings|income|eps|profits?|earned",
@@ -37,13 +38,17 @@ _QUALIFIER = r"(?!(?:and|or|on|to|from|for|as|with|versus|vs|compared|was|were|i
 _NAMED_AFTER = re.compile(rf"{_PER_SHARE}(?: of| in)?(?: {_QUALIFIER}){{0,2}}? (?:{_MEASURE.pattern})")
 """As in "$4 million of adjusted income"."""
 _BASIS = re.compile(
-    r"\b(?:(?P<adjusted>adjust|non.gaap|exclud|normali[sz]ed|underlying|comparable|core\b|pro.forma|before special)"
-    r"|gaap|as reported|reported basis)"
+    r"\b(?:(?P<adjusted>adjust|non.gaap|exclud|normali[sz]ed|underlying|comparable|core\b|ongoing|economic"
+    r"|pro.forma|before special)|gaap|as reported|reported basis)"
 )
 _BASIS_AFTER = re.compile(rf"{_PER_SHARE}(?: from continuing operations)?,? (?:as|on an?|(?=exclud)) ?")
 _OPENS_WITH_BASIS = re.compile(r"(?:q\d quarter: )?(?:excluding|(?:after )?adjust(?:ing|ed) for|on an? [a-z -]+ basis)")
 _CHANGE = re.compile(
     r"\b(?:by|up|down|rose|fell|grew|(?:in|de)crease(?:d| of)|decline(?:d| of))(?: about| approximately)? $"
+)
+_EFFECT = re.compile(r"\b(?:impacted|benefited|reduced|hurt|helped|boosted)\b(?!.* to $)")
+_SUPERSEDED = re.compile(
+    r"\b(?:prior|previous|original) (?:[a-z-]+ ){0,3}(?:outlook|guidance|range|forecast)\b[^$£€¥,]*$"
 )
 _COMPARED = re.compile(r"\b(?:compare[ds]|versus|vs|against)\b(?!.*(?:, and|;|, while|, but) )(?!(?:[^,$]*,))")
 _OPENS_IN_THE_PAST = re.compile(
@@ -64,14 +69,15 @@ class _Meaning(NamedTuple):
     change: bool
     compared: bool
     forecast: bool
+    in_range: bool
 
 
 def mismeasured_figure(rewrite: Passage, source: Passage) -> str | None:
-    money = [figure for figure in rewrite.figures if figure.unit in MONEY]
-    for stated in money:
-        ours = _meaning(rewrite, stated)
-        if not any(_agree(ours, _meaning(source, told)) for told in sources_of(rewrite, stated, source)):
-            return rewrite.spelling(stated)
+    for stated in rewrite.figures:
+        if stated.unit in _UNITS:
+            ours, agree = _meaning(rewrite, stated), _agree if stated.unit in MONEY else _measure_alike
+            if not any(agree(ours, _meaning(source, told)) for told in sources_of(rewrite, stated, source)):
+                return rewrite.spelling(stated)
     ranges = {(low.value, high.value) for low, high in _ranges(source)}
     for low, high in _ranges(rewrite):
         if (low.value, high.value) not in ranges:
@@ -79,11 +85,17 @@ def mismeasured_figure(rewrite: Passage, source: Passage) -> str | None:
     return None
 
 
+def _measure_alike(ours: _Meaning, theirs: _Meaning) -> bool:
+    same_time = ours.period is None or theirs.period in (None, ours.period)
+    same_mood = ours.forecast == theirs.forecast or (ours.forecast and theirs.in_range)
+    return ours.measure in (None, theirs.measure) and same_time and same_mood
+
+
 def _agree(ours: _Meaning, theirs: _Meaning) -> bool:
-    if ours.measure not in (None, theirs.measure) or (ours.period and theirs.period not in (None, ours.period)):
-        return False
     has_basis = theirs.measure in ("earnings", "loss", "ffo", "ebitda")
-    return ours[3:] == theirs[3:] and not (has_basis and (ours.measure is None or ours.adjusted != theirs.adjusted))
+    if has_basis and (ours.measure is None or ours.adjusted != theirs.adjusted):
+        return False
+    return _measure_alike(ours, theirs) and (ours.change, ours.compared) == (theirs.change, theirs.compared)
 
 
 def _meaning(passage: Passage, figure: Mention) -> _Meaning:
@@ -103,9 +115,10 @@ def _meaning(passage: Passage, figure: Mention) -> _Meaning:
         named and named.lastgroup,
         period_at(text, low.start, high.end),
         bool(bases and bases[-1]["adjusted"]),
-        bool(_CHANGE.search(before)),
-        bool(_COMPARED.search(before) or _OPENS_IN_THE_PAST.match(before)),
-        bool(_FORECAST.search(before)) or low is not high,
+        bool(_CHANGE.search(before) or _EFFECT.search(before, clause)),
+        bool(_COMPARED.search(before) or _OPENS_IN_THE_PAST.match(before) or _SUPERSEDED.search(before)),
+        bool(_FORECAST.search(before)),
+        low is not high,
     )
 
 
@@ -114,9 +127,9 @@ def _ranges(passage: Passage) -> list[tuple[Mention, Mention]]:
     return [
         (low, high)
         for low, high in itertools.pairwise(passage.figures)
-        if low.unit in MONEY
-        and high.unit in MONEY
+        if low.unit in _UNITS
+        and high.unit == low.unit
         and _RANGE_JOINT.fullmatch(passage.text, low.end, high.start)
-        and not _NO_RANGE.search(passage.text[: low.start].lower())
+        and (low.unit == "%" or not _NO_RANGE.search(passage.text[: low.start].lower()))
         and (passage.text[low.end : high.start] != " and " or _BETWEEN.search(passage.text, 0, low.start))
     ]
