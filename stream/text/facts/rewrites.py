@@ -8,12 +8,15 @@ from .measures import mismeasured_figure
 from .passage import Passage
 
 _REPEATED_RUN = 4
+_LONGEST_SOURCE = 2000  # No rewriter reads so far, and each of its figures would be compared with all the others.
 _DANGLING = DANGLING_WORDS | {"versus", "vs", "compared", "excluding", "approximately"}
 _SAME_WORD_TWICE = re.compile(r"(?i)(?<!\S)(\S+) \1(?![^\s,;])")
 _WHOLE = re.compile(r"[\w$£€¥].*[\w%)]")
 
 
 def rewrite_fault(rewrite: str, source: str) -> Fault | None:
+    if len(source) > _LONGEST_SOURCE:
+        return Fault("form", "too long")
     sentence = Passage(rewrite)
     words = sentence.bare_words
     runs = [tuple(words[first : first + _REPEATED_RUN]) for first in range(len(words) - _REPEATED_RUN + 1)]

@@ -1,11 +1,13 @@
 import json
+import logging
 import random
 
 import pytest
 import transformers
 from typer.testing import CliRunner
 
-from tests.support.models import random_model
+from tests.support.models import logging
+import random_model
 from wiredesk.cli.app import app
 
 FIRMS = "Acme Borel Corex Dunmere Elvane Fenwick".split()
@@ -33,7 +35,10 @@ def cli():
     """In this process, so that torch is imported once."""
 
     def call(*arguments):
-        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        try:
+            return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        finally:
+            logging.root.handlers.clear()  # The command's writes to a stream that is now closed.
 
     return call
 
@@ -51,9 +56,9 @@ def unseen(tmp_path_factory):
 @pytest.fixture(scope="session")
 def pretrained(cli, deals, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pretrained")
-    folder_log = cli("train", "pretrain", deals, "--size", "tiny", "--epochs", 3, "--batch", 8, "-o", folder)
-    assert folder_log.exit_code == 0, folder_log.stderr
-    return folder, folder_log.stderr
+    result = cli("train", "pretrain", deals, "--size", "tiny", "--epochs", 3, "--batch", 8, "-o", folder)
+    assert result.exit_code == 0, result.stderr
+    return folder, result.stderr
 
 
 @pytest.fixture(scope="session")
