@@ -6,8 +6,7 @@ import pytest
 import transformers
 from typer.testing import CliRunner
 
-from tests.support.models import logging
-import random_model
+from tests.support.models import random_model
 from wiredesk.cli.app import app
 
 FIRMS = "Acme Borel Corex Dunmere Elvane Fenwick".split()
