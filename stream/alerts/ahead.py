@@ -18,7 +18,8 @@ class Ahead:
         self._by_story.setdefault((verdict.alert.run_id, verdict.alert.id), []).append(verdict)
 
     def has(self, alert: Alert) -> bool:
-        return any(out.alert.identity == alert.identity for out in self._by_story.get((alert.run_id, alert.id), ()))
+        out = self._by_story.get((alert.run_id, alert.id))
+        return out is not None and any(verdict.alert.identity == alert.identity for verdict in out)
 
     def catch_up(self, memory: Memory, record: Enriched, edition: Edition) -> None:
         """Before a withdrawal or correction. With other rules, or in another order, an alert may not have recurred."""

@@ -93,10 +93,10 @@ class Judge:
         for rule, matched in matches:
             if rule.name in event.rules:
                 continue
-            if any(_covers(twin, event, rule) and not self._is_reverted_to(twin, event, rule) for twin in twins):
+            if twins and any(_covers(one, event, rule) and not self._is_reverted_to(one, event, rule) for one in twins):
                 self._memory.hold_copy(candidate)
                 continue
-            original = next((other.edition.event_id for other in near if _covers(other, event, rule)), None)
+            original = next((one.edition.event_id for one in near if _covers(one, event, rule)), None) if near else None
             self._memory.note_alert(event, rule.name, rule.webhooks)
             own = {"rule": rule.name, "matched": matched, "duplicate_of": original, "emitted_at": now}
             yield Verdict(candidate.draft.model_copy(update=own), event, rule.webhooks)

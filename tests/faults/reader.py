@@ -1,5 +1,6 @@
 """Reads what was committed to a topic, and counts. It shares no code with wiredesk."""
 
+import contextlib
 import json
 import threading
 
@@ -8,7 +9,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
 class Reader:
     def __init__(self, address, topic, partitions, identity):
-        self.first, self.doubled, self.moved, self.reordered = {}, 0, 0, 0
+        self.first, self.doubled, self.moved, self.reordered = {}, 0, [], 0
         self._identity, self._newest, self.offsets = identity, {}, [0] * partitions
         options = {"group.id": "checker", "isolation.level": "read_committed", "reconnect.backoff.max.ms": 1000}
         self._consumer = Consumer(
@@ -30,7 +31,8 @@ class Reader:
         key, position = self._identity(record), record.get("position")
         if key in self.first:
             self.doubled += 1
-            self.moved += position != self.first[key]["position"]
+            if position != self.first[key]["position"]:
+                self.moved.append((self.first[key]["position"], position))
             return
         self.first[key] = {name: record.get(name) for name in ("position", "headline_origin", "event_id", "tickers")}
         version = record.get("version") or 0
@@ -43,3 +45,17 @@ class Reader:
                 if not message.error():
                     self.note(json.loads(message.value()))
                     self.offsets[message.partition()] = message.offset() + 1
+
+
+def hold_the_same(address, topic, positions):
+    """Whether the topic itself has one message at each of these positions."""
+    values = set()
+    with contextlib.closing(
+        Consumer({"bootstrap.servers": address, "group.id": "checker", "log_level": 0})
+    ) as consumer:
+        for position in positions:
+            consumer.assign([TopicPartition(topic, position["partition"], position["offset"])])
+            message = consumer.poll(20)
+            assert message.offset() == position["offset"]
+            values.add(message.value())
+    return len(values) == 1

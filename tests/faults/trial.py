@@ -11,7 +11,7 @@ from confluent_kafka import Consumer, TopicPartition
 from tests.support.commands import wait_until
 
 from .feed import Feed
-from .reader import Reader
+from .reader import Reader, hold_the_same
 from .rig import PARTITIONS
 
 RESUME_SECONDS = 30
@@ -43,7 +43,7 @@ class Trial:
         self.letters = reader("dead", lambda letter: letter["sha256"])
         self.alerts = reader("alerts", lambda alert: (alert["event_id"], alert["kind"]))
         self.feed = stack.enter_context(Feed(rig.address, rig.topic("raw"), PARTITIONS))
-        self._totals = 0, 0, 0, 0, 0
+        self._totals, self._sent_twice = (0, 0, 0, 0, 0), []
 
     def run(self, fault):
         self._wait_for_full_groups()
@@ -131,7 +131,11 @@ class Trial:
         records, out = self.records, set(self.records.first)
         lost = len(expected - out) + len(self.bad_input - set(self.letters.first))
         strays = len(out - set(self.feed.sent))
-        totals = lost, records.doubled, records.reordered, records.moved + strays, self._wrong_alerts(expected & out)
+        # When a leader dies, the feed's own producer may write a message twice. It then rightly comes out twice.
+        unchecked = records.moved[len(self._sent_twice) :]
+        self._sent_twice += [hold_the_same(self.rig.address, self.rig.topic("raw"), pair) for pair in unchecked]
+        doubled, moved = records.doubled - self._sent_twice.count(True), self._sent_twice.count(False)
+        totals = lost, doubled, records.reordered, moved + strays, self._wrong_alerts(expected & out)
         changes = [now - before for now, before in zip(totals, self._totals, strict=True)]
         self._totals = totals
         return Result(name, *changes, seconds)

@@ -5,10 +5,11 @@ import contextlib
 import pytest
 
 from tests.faults.faults import FAULTS
-from tests.faults.reader import Reader
+from tests.faults.reader import Reader, hold_the_same
 from tests.faults.rig import Rig
 from tests.faults.trial import Trial
 from tests.support.commands import wait_until
+from tests.support.topics import produce
 
 
 def trial_on(kafka, prefix, model, exactly_once=False):
@@ -77,4 +78,11 @@ def test_the_checker_sees_doubles_and_disorder(kafka):
     with Reader(kafka.address, "none", 0, lambda record: (record["id"], record["version"])) as reader:
         for version, offset in [(2, 0), (1, 1), (1, 1), (2, 7)]:
             reader.note({"id": "a", "version": version, "position": offset})
-    assert (reader.doubled, reader.reordered, reader.moved) == (2, 1, 1)
+    assert (reader.doubled, reader.reordered, reader.moved) == (2, 1, [(0, 7)])
+
+
+def test_the_checker_tells_a_feeds_own_double_from_another_message(kafka, prefix):
+    produce(kafka.address, prefix, [("a", {"id": name}) for name in "aab"])
+    positions = [{"partition": 0, "offset": offset} for offset in range(3)]
+    assert hold_the_same(kafka.address, prefix, positions[:2])
+    assert not hold_the_same(kafka.address, prefix, positions[1:])
