@@ -46,13 +46,15 @@ _OPENS_WITH_BASIS = re.compile(r"(?:q\d quarter: )?(?:excluding|(?:after )?adjus
 _CHANGE = re.compile(
     r"\b(?:by|up|down|rose|fell|grew|(?:in|de)crease(?:d| of)|decline(?:d| of))(?: about| approximately)? $"
 )
-_EFFECT = re.compile(r"\b(?:impacted|benefited|reduced|hurt|helped|boosted)\b(?!.* to $)")
+_CHANGE_AFTER = re.compile(rf"{_PER_SHARE} (?:higher|lower|better|worse|above|below)\b")
+_EFFECT = re.compile(r"\b(?:contribution|impacted|benefited|reduced|hurt|helped|boosted)\b(?!.* to $)")
 _SUPERSEDED = re.compile(
     r"\b(?:prior|previous|original) (?:[a-z-]+ ){0,3}(?:outlook|guidance|range|forecast)\b[^$£€¥,]*$"
 )
 _COMPARED = re.compile(r"\b(?:compare[ds]|versus|vs|against)\b(?!.*(?:, and|;|, while|, but) )(?!(?:[^,$]*,))")
 _OPENS_IN_THE_PAST = re.compile(
-    r"(?:q\d quarter: )?(?:(?:in|for) )?(?:the )?(?:comparable )?(?:last|prior|previous|a).(?:year|quarter)\b"
+    r"(?:q\d quarter: )?(?:previously|(?:and )?for comparison"
+    r"|(?:(?:in|for) )?(?:the )?(?:comparable )?(?:last|prior|previous|a).(?:year|quarter)\b)"
 )
 _FORECAST = re.compile(
     r"\b(?:sees|expect(?!ations)|guid|outlook|anticipat|forecast|project|estimat|target|will\b|should|plan|reaffirm|range\b)"
@@ -86,7 +88,7 @@ def mismeasured_figure(rewrite: Passage, source: Passage) -> str | None:
 
 
 def _measure_alike(ours: _Meaning, theirs: _Meaning) -> bool:
-    same_time = ours.period is None or theirs.period in (None, ours.period)
+    same_time = ours.period in (None, theirs.period) or (ours.period, theirs.period) == ("year", None)
     same_mood = ours.forecast == theirs.forecast or (ours.forecast and theirs.in_range)
     return ours.measure in (None, theirs.measure) and same_time and same_mood
 
@@ -115,7 +117,7 @@ def _meaning(passage: Passage, figure: Mention) -> _Meaning:
         named and named.lastgroup,
         period_at(text, low.start, high.end),
         bool(bases and bases[-1]["adjusted"]),
-        bool(_CHANGE.search(before) or _EFFECT.search(before, clause)),
+        bool(_CHANGE.search(before) or _EFFECT.search(before, clause) or _CHANGE_AFTER.match(text, high.end)),
         bool(_COMPARED.search(before) or _OPENS_IN_THE_PAST.match(before) or _SUPERSEDED.search(before)),
         bool(_FORECAST.search(before)),
         low is not high,

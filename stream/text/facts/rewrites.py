@@ -11,6 +11,7 @@ _REPEATED_RUN = 4
 _LONGEST_SOURCE = 2000  # No rewriter reads so far, and each of its figures would be compared with all the others.
 _DANGLING = DANGLING_WORDS | {"versus", "vs", "compared", "excluding", "approximately"}
 _SAME_WORD_TWICE = re.compile(r"(?i)(?<!\S)(\S+) \1(?![^\s,;])")
+_SIGN_ALONE = re.compile(r"[$£€¥](?![ (.]?\d)")
 _WHOLE = re.compile(r"[\w$£€¥].*[\w%)]")
 
 
@@ -21,7 +22,7 @@ def rewrite_fault(rewrite: str, source: str) -> Fault | None:
     words = sentence.bare_words
     runs = [tuple(words[first : first + _REPEATED_RUN]) for first in range(len(words) - _REPEATED_RUN + 1)]
     is_whole = len(words) >= FEWEST_WORDS and words[-1] not in _DANGLING and _WHOLE.fullmatch(rewrite)
-    if not is_whole or rewrite.count("(") != rewrite.count(")"):
+    if not is_whole or rewrite.count("(") != rewrite.count(")") or _SIGN_ALONE.search(rewrite):
         return Fault("form", "cut off")
     amounts = [(one.value, one.unit) for one in sentence.figures if one.kind == "amount" and one.unit]
     if len(set(amounts)) < len(amounts) or len(set(runs)) < len(runs) or _SAME_WORD_TWICE.search(rewrite):

@@ -100,6 +100,7 @@ def test_a_sentence_gets_a_quarter_only_if_it_can_mean_no_other_time(sentence, q
         ("Borel Q3 sales $12 million", "name"),
         ("Q3 sales $12 million versus", "form"),
         ("Q3 earnings share share $0.31", "form"),
+        ("Q3 earnings per share $cents", "form"),
         ("", "form"),
     ],
 )
@@ -130,6 +131,8 @@ GUIDANCE = "We expect EPS to range from $2.85 to $3.10, or $3.00 to $3.25 on an 
         ("We expect 3% sales growth and 8% EPS growth.", "Sees sales growth of 3%", "Sees sales growth of 8%"),
         ("Sales rose 1.7% on the year and 3.3% on the quarter.", "Sales rose 1.7%", "Sales rose 1.7% to 3.3%"),
         ("EPS was $1.68, and tax impacted EPS about $0.06.", "EPS was $1.68", "EPS was $0.06"),
+        ("EPS was $0.39, compared to $0.96 in Q4.", "EPS was $0.39", "Q4 EPS $0.39"),
+        ("EPS was $0.02 higher at $0.64.", "EPS was $0.64", "EPS was $0.02"),
         (GUIDANCE, "Expects EPS of $2.85 to $3.10", "EPS of $2.85 to $3.10"),
         (GUIDANCE, "Sees EPS $2.85 to $3.10", "Sees EPS $2.85 to $3.25"),
         (GUIDANCE, "Sees adjusted EPS $3.00 to $3.25", "Sees adjusted EPS $2.85 to $3.10"),
