@@ -37,7 +37,8 @@ def without_page_furniture(text: str) -> str:
             cuts = sum(_cuts_a_sentence(lines, filled, place) for place in places if words[0].isupper())
             if gap >= _SHORTEST_PAGE and (_count_up([page for _, page in found]) or cuts * 4 >= len(places)):
                 furniture.update(places)
-    furniture.update(_page_numbers(recurring.get("", []), starts))
+    numbers = [(place, page) for place, page in recurring.get("", []) if _stands_alone(lines, filled, place)]
+    furniture.update(_page_numbers(numbers, starts))
     if not furniture:
         return text
     kept: list[str] = []
@@ -70,15 +71,16 @@ def _cuts_a_sentence(lines: list[str], filled: list[int], place: int) -> bool:
     return goes_on and number > 0 and not lines[number - 1].strip()
 
 
+def _stands_alone(lines: list[str], filled: list[int], place: int) -> bool:
+    """A table's cell may have a line to itself too, but then the next cell is beside it."""
+    beside = (lines[number] for number in filled[max(0, place - 1) : place + 2] if number != filled[place])
+    return not lines[filled[place] - 1].strip() and all(any(map(str.isalpha, line)) for line in beside)
+
+
 def _page_numbers(found: list[tuple[int, int | None]], starts: list[int]) -> list[int]:
-    """Of the lines that are only a number, those in a run that counts up a page at a time."""
-    runs: dict[int, list[int]] = {}
-    for place, page in found:
-        if page is not None:
-            run = runs.get(page - 1)
-            if run and starts[place] - starts[run[-1]] >= _SHORTEST_PAGE // 4:
-                runs[page] = runs.pop(page - 1)
-                run.append(place)
-            elif len(runs.get(page, ())) < 2:
-                runs[page] = [place]
-    return [place for run in runs.values() if len(run) >= _FEWEST_PAGES for place in run]
+    """Of the lines that are only a number, those that count up a page at a time, if most of them do."""
+    counting = set[int]()
+    for (earlier, page), (later, next_page) in itertools.pairwise(found):
+        if page and next_page and 0 < next_page - page <= 2 and starts[later] - starts[earlier] >= _SHORTEST_PAGE // 4:
+            counting |= {earlier, later}
+    return list(counting) if len(counting) >= max(_FEWEST_PAGES, 0.75 * len(found)) else []

@@ -36,11 +36,8 @@ class Rewriter:
         clauses = {
             n: found[0] for n, one in enumerate(sentences) if not rewrites[n] and (found := _FIRST_CLAUSE.match(one))
         }
-        for number, rewrite in zip(
-            clauses,
-            self._checked([f"{one}." for one in clauses.values()], [sentences[n] for n in clauses]),
-            strict=True,
-        ):
+        retried = self._checked([f"{clause}." for clause in clauses.values()], [sentences[n] for n in clauses])
+        for number, rewrite in zip(clauses, retried, strict=True):
             rewrites[number] = rewrite
         return rewrites
 

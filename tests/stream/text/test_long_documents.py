@@ -1,4 +1,5 @@
 import gzip
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +59,13 @@ def test_news_keeps_its_lead_however_long():
 def test_a_tables_recurring_rows_and_numbers_are_no_page_furniture():
     prose = "\n".join(["The depots were reviewed again this year, as they are in each year."] * 15)
     text = "\n".join(f"{prose}\nTotal {total}\n\nSales\n\n{total}\n7\n8" for total in (412, 38, 977, 120, 65, 301))
+    assert without_page_furniture(text) == text
+
+
+@pytest.mark.parametrize("row", ["Depots\n\n{}\n\n{}\n\n", "Depots\n{}\nVans\n{}\n", "Depots\n\n{}\n\nVans\n\n{}\n\n"])
+def test_no_cell_of_a_long_table_is_taken_for_a_page_number(row):
+    chance = random.Random(1)
+    text = "".join(row.format(chance.randrange(40), chance.randrange(40)) for _ in range(3000))
     assert without_page_furniture(text) == text
 
 
