@@ -20,6 +20,7 @@ from .runtime.kafka import HEARTBEAT_SECONDS, SESSION_SECONDS, Cluster
 
 _MOST_RECORDS_A_FETCH = 500
 _FETCH_BYTES = 1 << 20
+_METADATA_SECONDS = 3  # aiokafka asks only the brokers that it last heard of: after an outage, perhaps just one.
 
 _log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
             rebalance_timeout_ms=SESSION_SECONDS * 1000,
             request_timeout_ms=(SESSION_SECONDS + 5) * 1000,  # More than a rebalance may take.
+            metadata_max_age_ms=_METADATA_SECONDS * 1000,
             max_partition_fetch_bytes=_FETCH_BYTES,
             fetch_max_bytes=8 * _FETCH_BYTES,
             **cluster.security.for_aiokafka(),
