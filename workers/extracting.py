@@ -29,12 +29,12 @@ class _Document:
 
 
 def with_extractor(
-    enricher: Enricher, thread: "ModelThread[TrainedExtractor] | None", priority: int = 0, deadline: float | None = None
+    enricher: Enricher, thread: "ModelThread[TrainedExtractor] | None", priority: int, deadline: float | None
 ) -> Enricher:
     return _ExtractingEnricher(enricher, thread, priority, deadline) if thread else enricher
 
 
-def with_extract(request: Request, extract: "Extract", seconds: float = 0) -> Request:
+def _with_extract(request: Request, extract: "Extract", seconds: float) -> Request:
     own = {"extractor": extract.extractor, "extract": extract.sentences, "rewrites": extract.rewrites}
     request = request.model_copy(update=own | {"extract_ms": round(request.extract_ms + seconds * 1000, 3)})
     request.figures = amounts_in("\n".join(request.rewrites or request.summary()))
@@ -99,7 +99,7 @@ class _ExtractingEnricher(Enricher):
         ticket, outputs = document.ticket, [job.output for job in document.jobs]
         try:
             extract = self._extractor.extract(ticket.request, outputs)
-            ticket.request = with_extract(ticket.request, extract, sum({job.seconds for job in document.jobs}))
+            ticket.request = _with_extract(ticket.request, extract, sum({job.seconds for job in document.jobs}))
         except Exception:  # Also for the None of a part on which the model raised.
             self._give_up()
         return ticket

@@ -21,12 +21,6 @@ def device_of(settings: Settings) -> torch.device:
     return torch.device("cuda", index)
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())
-
-
 def checkpoint_name(settings: Settings, device: torch.device) -> str:
     preset = settings.model or ("pegasus" if device.type == "cuda" else "base")
     return PRESETS.get(preset, preset)

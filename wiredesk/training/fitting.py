@@ -20,7 +20,8 @@ from schemas.settings import Settings
 from schemas.trained import CONFIG_KEY, Trained
 from stream.runtime.errors import CannotRun
 from workers.engine.checkpoint import quieten_transformers
-from workers.loading import device_of, has_bfloat16
+from workers.engine.devices import has_bfloat16
+from workers.loading import device_of
 
 from .folders import whole_checkpoints, workplace
 from .progress import Progress

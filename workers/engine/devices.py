@@ -8,10 +8,16 @@ import torch
 from .operations import Operations
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
 def fastest_operations(device: torch.device) -> Operations:
     if device.type == "cuda":
         # Never float16: PEGASUS and T5 overflow in it.
-        dtype = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+        dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         if not importlib.util.find_spec("triton"):
             return Operations(device, dtype)
         from .gpu import TritonOperations

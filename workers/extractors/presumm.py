@@ -16,7 +16,8 @@ from torch.nn.utils.rnn import pad_sequence
 from schemas.records import Request
 from schemas.settings import Settings
 
-from ..loading import device_of, has_bfloat16, open_trained
+from ..engine.devices import has_bfloat16
+from ..loading import device_of, open_trained
 from .contract import Extract
 
 _SENTENCE_LAYERS = 2
